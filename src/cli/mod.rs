@@ -1,0 +1,102 @@
+//! The command line: one file a command. Each returns a verdict, and an error is exit code 2.
+
+mod accept;
+mod audit;
+mod cache;
+mod comp;
+mod completions;
+mod diff;
+mod doctor;
+mod embed_webkit;
+mod exec;
+mod init;
+mod merge;
+mod open;
+mod pin;
+mod run;
+mod schema;
+mod serve;
+mod supervise;
+mod verify;
+mod worker;
+
+use std::{io::Write, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+
+use crate::model::report::Verdict;
+
+const EXAMPLES: &str = "\
+Examples:
+  parity                          the working tree against the default branch
+  parity --base v1.4.0            against a tag
+  parity --base-build old/ --candidate-build new/
+  parity --only 'checkout*' --profile phone
+
+Exit codes: 0 pass, 1 fail, 2 error, 3 incomplete";
+
+/// Tells you, exactly, whether a change altered what people see or can do
+#[derive(Parser)]
+#[command(name = "parity", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Verify(verify::Args),
+    Diff(diff::Args),
+    Accept(accept::Args),
+    Open(open::Args),
+    Init(init::Args),
+    Doctor(doctor::Args),
+    Pin(pin::Args),
+    Exec(exec::Args),
+    Merge(merge::Args),
+    Cache(cache::Args),
+    Comp(comp::Args),
+    Serve(serve::Args),
+    Audit(audit::Args),
+    Supervise(supervise::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+    #[command(hide = true)]
+    Worker(worker::Args),
+    #[command(hide = true)]
+    EmbedWebkit(embed_webkit::Args),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let verdict = match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(args) => run::execute(args),
+        Command::Verify(args) => verify::execute(args),
+        Command::Diff(args) => diff::execute(args),
+        Command::Accept(args) => accept::execute(args),
+        Command::Open(args) => open::execute(args),
+        Command::Init(args) => init::execute(args),
+        Command::Doctor(args) => doctor::execute(args),
+        Command::Pin(args) => pin::execute(args),
+        Command::Exec(args) => exec::execute(args),
+        Command::Merge(args) => merge::execute(args),
+        Command::Cache(args) => cache::execute(args),
+        Command::Comp(args) => comp::execute(args),
+        Command::Serve(args) => serve::execute(args),
+        Command::Audit(args) => audit::execute(args),
+        Command::Supervise(args) => supervise::execute(args),
+        Command::Schema(args) => schema::execute(args),
+        Command::Completions(args) => completions::execute(args),
+        Command::Worker(args) => worker::execute(args),
+        Command::EmbedWebkit(args) => embed_webkit::execute(args),
+    };
+    let verdict = verdict.unwrap_or_else(|error| {
+        // A closed pipe must not replace the exit code with a panic's.
+        let _ = writeln!(anstream::stderr(), "error: {error:#}");
+        Verdict::Error
+    });
+    ExitCode::from(verdict.exit_code())
+}

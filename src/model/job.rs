@@ -1,0 +1,146 @@
+//! A job: one scenario in one profile, with everything that its outcome depends on.
+//!
+//! It names no scenario, side or host path, so its digest can be part of a cache key.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Digest,
+    outcome::Rect,
+    profile::{BrowserState, Profile},
+    step::{RequestPattern, Step},
+};
+
+/// Where every page of either side lives, as the browser sees it.
+pub const ORIGIN: &str = "http://localhost:4173";
+
+/// The page's clock, unless the config or the seed sets another: 2025-06-16T12:00:00Z.
+pub const DEFAULT_NOW: Timestamp = Timestamp::constant(1_750_075_200, 0);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Job {
+    pub steps: Vec<Step>,
+    pub profile: Profile,
+    pub now: Timestamp,
+    pub state: BrowserState,
+    pub timing: Timing,
+    pub rules: Vec<Rule>,
+    /// The first that matches answers.
+    pub mocks: Vec<Mock>,
+    /// Outside resources, by their whole URL.
+    pub pins: BTreeMap<String, Pin>,
+    /// Requests that may stay unanswered.
+    pub long_polls: Vec<RequestPattern>,
+    /// The files that steps, mocks and pins name. The worker finds each by its digest.
+    pub files: BTreeMap<String, Digest>,
+    /// Areas whose elements and styles the outcome should describe.
+    pub inspect: Vec<Inspect>,
+}
+
+impl Default for Job {
+    fn default() -> Self {
+        Self {
+            steps: Vec::new(),
+            profile: Profile::default(),
+            now: DEFAULT_NOW,
+            state: BrowserState::default(),
+            timing: Timing::default(),
+            rules: Vec::new(),
+            mocks: Vec::new(),
+            pins: BTreeMap::new(),
+            long_polls: Vec::new(),
+            files: BTreeMap::new(),
+            inspect: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timing {
+    /// Page time that passes after a page loads.
+    pub load: Duration,
+    /// Page time that passes after any other action, and at each stop of a scroll.
+    pub action: Duration,
+    /// Real time that a step may wait for its target, an answer or the page.
+    pub timeout: Duration,
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Self {
+            load: Duration::from_secs(5),
+            action: Duration::from_secs(1),
+            timeout: Duration::from_secs(30),
+        }
+    }
+}
+
+/// Takes out noise that only the app could remove.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Rule {
+    /// Leaves an attribute's value out of the DOM, on the elements that `on` selects or on all.
+    IgnoreAttribute { name: String, on: Option<String> },
+    /// Replaces a regular expression, in JavaScript's syntax, with literal text.
+    Rewrite { pattern: String, with: String, within: RewriteScope },
+    /// Paints over the selected elements, and leaves their content out of the DOM.
+    Mask { css: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RewriteScope {
+    /// The page's text, before the shot.
+    Text,
+    /// Attribute values in the DOM snapshot.
+    Attributes,
+    /// Error lines.
+    Errors,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mock {
+    pub request: RequestPattern,
+    pub status: u16,
+    /// A key of `Job::files`. Its extension gives the content type, unless a header does.
+    pub file: Option<String>,
+    pub headers: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pin {
+    /// A key of `Job::files`.
+    pub file: String,
+    pub content_type: String,
+}
+
+/// Areas of one shot, in its image's pixels.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inspect {
+    pub capture: String,
+    /// A `Shot::label`.
+    pub shot: String,
+    pub areas: Vec<Rect>,
+}
+
+/// Reads an RFC 3339 time, a date or time with no zone (as UTC), or Unix seconds or milliseconds.
+pub fn parse_instant(text: &str) -> Result<Timestamp, String> {
+    // As seconds this would be past the year 5000, and as milliseconds it is in 1973.
+    const LEAST_MILLISECONDS: f64 = 1e11;
+    let text = text.trim();
+    let instant = match text.parse::<f64>() {
+        Ok(number) if !number.is_finite() => None,
+        Ok(number) if number.abs() >= LEAST_MILLISECONDS => Timestamp::from_millisecond(number as i64).ok(),
+        Ok(number) => Timestamp::from_millisecond((number * 1000.0) as i64).ok(),
+        Err(_) => text.parse().ok().or_else(|| {
+            let civil: jiff::civil::DateTime = text.parse().ok()?;
+            jiff::tz::Offset::UTC.to_timestamp(civil).ok()
+        }),
+    };
+    instant.ok_or_else(|| {
+        format!("{text:?} is not a time: write it like 2025-06-16T12:00:00Z, or as Unix seconds")
+    })
+}

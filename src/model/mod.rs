@@ -1,0 +1,15 @@
+//! Plain types that the other modules exchange. This module imports nothing else of ours.
+
+pub mod asset;
+pub mod comp;
+pub mod digest;
+pub mod job;
+pub mod outcome;
+pub mod plan;
+pub mod profile;
+pub mod protocol;
+pub mod report;
+pub mod step;
+pub mod tree;
+
+pub use digest::Digest;

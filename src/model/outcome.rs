@@ -1,0 +1,191 @@
+//! What a worker saw when it ran a job. Images and DOM snapshots are blobs, named by digest.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Digest, asset::AssetObservation};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The captures that were taken, in order.
+    pub captures: Vec<Capture>,
+    /// The problems that came after the last capture.
+    pub later_problems: Vec<Problem>,
+    /// Steps, by index, that were left out because their stated reason was on screen.
+    pub unavailable: Vec<usize>,
+    /// Why the job ended early. Every step before that one passed.
+    pub stop: Option<Stop>,
+    /// How often each of the job's rules matched.
+    pub rule_matches: Vec<usize>,
+    /// Each path of a static build that was looked up, and what was there.
+    pub reads: BTreeMap<String, Option<Digest>>,
+    /// The SHA-256 of each body that was served, by address. Kept for jobs that measure assets.
+    pub served: BTreeMap<String, BTreeSet<String>>,
+    /// One for each `Action::Asset`.
+    pub assets: Vec<AssetObservation>,
+    /// The engine's name and version, and the settings that decide how it draws.
+    pub browser: BrowserInfo,
+}
+
+impl Outcome {
+    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
+        self.captures.iter().flat_map(|capture| &capture.problems).chain(&self.later_problems)
+    }
+
+    /// Every blob that this outcome names.
+    pub fn blobs(&self) -> impl Iterator<Item = Digest> {
+        let of_captures = self
+            .captures
+            .iter()
+            .flat_map(|capture| capture.shots.iter().map(|shot| shot.png).chain([capture.dom]));
+        of_captures.chain(self.stop.as_ref().and_then(|stop| stop.screenshot))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BrowserInfo {
+    pub version: String,
+    pub raster_settings: Vec<String>,
+    /// Whether the browser's own sandbox was on.
+    pub sandboxed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Capture {
+    pub name: String,
+    /// The viewport as it stood, and then each view that scrolling reached.
+    pub shots: Vec<Shot>,
+    /// A text blob: one node a line, indented by depth.
+    pub dom: Digest,
+    /// What went wrong since the capture before, sorted.
+    pub problems: Vec<Problem>,
+    pub gaps: Vec<Gap>,
+    /// Nothing is drawn, and the step didn't say that it expects that.
+    pub blank: bool,
+    /// The HTTP error that the page's address gave, unless the step expects it.
+    pub http_error: Option<u16>,
+}
+
+impl Capture {
+    /// Covers the decoded pixels of all shots, in order.
+    pub fn pixels_digest(&self) -> Digest {
+        Digest::of_value(&self.shots.iter().map(|shot| shot.pixels).collect::<Vec<_>>())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shot {
+    /// Unique in its capture, and the same on both sides where they scroll alike:
+    /// `viewport`, `page 2`, `main.pane 3`.
+    pub label: String,
+    pub png: Digest,
+    /// `Digest::of_pixels` of the image.
+    pub pixels: Digest,
+    pub width: u32,
+    pub height: u32,
+    /// The elements in the areas that `Job::inspect` named, with their ancestors.
+    pub elements: Vec<Element>,
+}
+
+/// A box in an image's pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: i32,
+    pub y: i32,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// An element, or its `::before` or `::after`, as it was laid out in a shot.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Element {
+    /// Its place in the tree, such as `html[0]/body[0]/div[2]`. A parent's path is a prefix.
+    pub path: String,
+    /// A short name for people: `.divider`, `#save`, `h1`.
+    pub label: String,
+    pub rect: Rect,
+    /// The text of its own text nodes.
+    pub text: String,
+    pub styles: BTreeMap<String, String>,
+    /// Why it may not hold still, such as being a canvas or a video.
+    pub restless: Option<String>,
+}
+
+/// Something that went wrong in the page.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Problem {
+    /// An uncaught exception or rejection.
+    Page {
+        message: String,
+    },
+    Console {
+        message: String,
+    },
+    /// An answer with a status of 400 or more. Addresses of the app are paths.
+    Http {
+        method: String,
+        address: String,
+        status: u16,
+    },
+    /// A request that got no answer.
+    Failed {
+        method: String,
+        address: String,
+        cause: String,
+    },
+    /// A request to another origin, which has no pin and no mock.
+    Blocked {
+        method: String,
+        address: String,
+    },
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Page { message } => write!(f, "page error: {message}"),
+            Self::Console { message } => write!(f, "console error: {message}"),
+            Self::Http { method, address, status } => write!(f, "HTTP {status}: {method} {address}"),
+            Self::Failed { method, address, cause } => {
+                write!(f, "request failed: {method} {address} ({cause})")
+            }
+            Self::Blocked { method, address } => write!(f, "outside request blocked: {method} {address}"),
+        }
+    }
+}
+
+/// Something that a person could see and the capture could not.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Gap {
+    /// The name by which a config declares it, such as `endless-scroll` or `backdrop-filter`.
+    pub kind: String,
+    pub detail: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stop {
+    /// The index of the step.
+    pub step: usize,
+    pub kind: StopKind,
+    pub reason: String,
+    pub screenshot: Option<Digest>,
+    /// The end of what the server and the helpers printed.
+    pub log: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopKind {
+    /// The page answered, and the step failed: a blocked action, or an expectation that didn't hold.
+    Behaviour,
+    Readback,
+    /// Nothing is known: a request stayed unanswered, or the page hung or crashed.
+    NotRun,
+    /// This engine can't do the step.
+    Unsupported,
+}

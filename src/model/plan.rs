@@ -1,0 +1,140 @@
+//! A validated `parity.toml`.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    comp::Comp,
+    job::{Mock, Rule, Timing},
+    profile::{BrowserState, Profile},
+    protocol::{Routing, ServerRecipe},
+    step::{Action, RequestPattern, Step},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub build: BuildRecipe,
+    pub serve: Serve,
+    pub seed: Option<SeedRecipe>,
+    /// The page's clock. It may name a value that the seed exports.
+    pub now: Option<String>,
+    pub profiles: Vec<NamedProfile>,
+    /// When there are none, they are found in the builds.
+    pub scenarios: Vec<Scenario>,
+    /// Each story of the built Storybook is a scenario.
+    pub storybook: bool,
+    pub comps: Vec<Comp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BuildRecipe {
+    pub prepare: Option<String>,
+    pub command: Option<String>,
+    /// A folder or a file, relative to the source's root.
+    pub output: Utf8PathBuf,
+    /// A flake output, in place of the commands.
+    pub nix: Option<String>,
+    /// The paths or globs that the build sees. The default is the whole source.
+    pub inputs: Option<Vec<String>>,
+    pub env: BTreeMap<String, String>,
+    pub timeout: Duration,
+}
+
+impl Default for BuildRecipe {
+    fn default() -> Self {
+        Self {
+            prepare: None,
+            command: None,
+            output: ".".into(),
+            nix: None,
+            inputs: None,
+            env: BTreeMap::new(),
+            timeout: Duration::from_secs(30 * 60),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Serve {
+    Static(Routing),
+    Server(ServerRecipe),
+}
+
+impl Default for Serve {
+    fn default() -> Self {
+        Self::Static(Routing::default())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeedRecipe {
+    pub command: String,
+    /// The candidate's paths or globs that the seed and helper commands see. The default is all.
+    pub inputs: Option<Vec<String>>,
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct NamedProfile {
+    pub name: String,
+    pub profile: Profile,
+    pub state: BrowserState,
+    /// If its engine is missing, its results are not run and the verdict doesn't suffer.
+    pub optional: bool,
+    /// The kinds of coverage gap that are known and accepted in this profile.
+    pub gaps: Vec<String>,
+}
+
+/// A scenario, with the file's shared settings and sequences already folded in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Scenario {
+    pub name: String,
+    pub steps: Vec<Step>,
+    /// The profiles that it runs in. The default is all.
+    pub profiles: Option<Vec<String>>,
+    pub each: Option<Each>,
+    pub state: BrowserState,
+    pub timing: Timing,
+    pub rules: Vec<Rule>,
+    pub mocks: Vec<Mock>,
+    pub long_polls: Vec<RequestPattern>,
+    pub excuses: Vec<Excuse>,
+    /// The kinds of coverage gap that are known and accepted.
+    pub gaps: Vec<String>,
+}
+
+impl Scenario {
+    /// A journey is also judged on the candidate alone.
+    pub fn is_journey(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.action, Action::Expect(_) | Action::Readback(_)))
+    }
+}
+
+/// The values that a scenario repeats over.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Each {
+    Listed(Vec<serde_json::Value>),
+    Exported(String),
+}
+
+/// A problem that a journey must meet exactly `count` times.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excuse {
+    pub covers: Excused,
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Excused {
+    Status {
+        request: RequestPattern,
+        status: u16,
+    },
+    /// A piece of the problem's line.
+    Message(String),
+}

@@ -1,0 +1,252 @@
+//! The one value from which every form of the report is written.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Digest,
+    comp::CompEvidence,
+    outcome::{Gap, Rect},
+    profile::Engine,
+};
+
+/// The version of `report.json`.
+pub const SCHEMA: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub schema: u32,
+    pub verdict: Verdict,
+    /// Why the run could not be made, when the verdict is `error`.
+    pub error: Option<String>,
+    pub runtime: RuntimeSummary,
+    pub reference: Side,
+    pub candidate: Side,
+    /// Both sides have the same source, which the report says first.
+    pub same_source: bool,
+    pub seed: Option<Digest>,
+    pub shard: Option<Shard>,
+    pub work: Work,
+    pub profiles: Vec<ProfileSummary>,
+    pub results: Vec<Check>,
+    pub gaps: Vec<GapReport>,
+    pub rules: Vec<RuleReport>,
+    /// The script of each `eval` step.
+    pub evals: Vec<ScenarioNote>,
+    /// Problems that both sides have, outside requests among them. They fail no comparison.
+    pub shared_problems: Vec<ScenarioNote>,
+    /// How the candidate's config changes what is checked.
+    pub config_changes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Fail,
+    #[default]
+    Error,
+    Incomplete,
+}
+
+impl Verdict {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Fail => 1,
+            Self::Error => 2,
+            Self::Incomplete => 3,
+        }
+    }
+}
+
+impl Report {
+    /// The first verdict that applies. A run that checked nothing is no pass.
+    pub fn judge(&self) -> Verdict {
+        let any = |wanted: fn(&Check) -> bool| self.results.iter().any(wanted);
+        let ran = any(|check| check.status != Status::NotRun);
+        if self.error.is_some() || (self.results.is_empty() && self.shard.is_none()) {
+            Verdict::Error
+        } else if any(|check| check.status == Status::Fail) {
+            Verdict::Fail
+        } else if any(|check| check.status == Status::Unstable)
+            || any(|check| check.status == Status::NotRun && !check.declared)
+            || self.gaps.iter().any(|gap| !gap.declared)
+            || (!ran && self.shard.is_none())
+        {
+            Verdict::Incomplete
+        } else {
+            Verdict::Pass
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuntimeSummary {
+    pub pinned: bool,
+    pub fingerprint: String,
+    pub sandboxed: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Side {
+    /// What the user would call it: `main (1a2b3c4)`, `working tree`, or a folder's name.
+    pub label: String,
+    pub source: Option<Digest>,
+    pub build: Option<Digest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1.
+    pub index: u32,
+    pub count: u32,
+    /// Covers the plan and the selection, on which all shards of one run agree.
+    pub selection: Digest,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Work {
+    pub builds_run: u32,
+    pub builds_cached: u32,
+    pub seeds_run: u32,
+    pub seeds_cached: u32,
+    pub captures_run: u32,
+    pub captures_cached: u32,
+    /// Captures that were taken again to confirm a difference.
+    pub confirmations: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProfileSummary {
+    pub name: String,
+    pub engine: Engine,
+    pub viewport: [u32; 2],
+    pub browser_version: Option<String>,
+    /// Why its engine was not run.
+    pub not_run: Option<String>,
+}
+
+/// One layer of one capture, or one step or verdict of a journey, or one check of a comp.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub scenario: String,
+    pub profile: String,
+    pub name: String,
+    pub layer: Layer,
+    pub status: Status,
+    pub reason: String,
+    pub reference: Option<Digest>,
+    pub candidate: Option<Digest>,
+    /// The config allows for this one not being run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub declared: bool,
+    #[serde(default, skip_serializing_if = "Evidence::is_empty")]
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Layer {
+    #[default]
+    Pixels,
+    Dom,
+    Errors,
+    Behaviour,
+    Readback,
+    Comp,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Fail,
+    Unstable,
+    #[default]
+    NotRun,
+    Accepted,
+    Pass,
+}
+
+/// What a person needs to see why a check ended as it did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    pub views: Vec<View>,
+    pub reference_dom: Option<Attachment>,
+    pub candidate_dom: Option<Attachment>,
+    /// A unified diff of the DOM snapshots or of the error lines.
+    pub diff: Option<String>,
+    /// What the server printed.
+    pub log: Option<String>,
+    pub comp: Option<CompEvidence>,
+}
+
+impl Evidence {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// A blob that the report shows.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attachment {
+    pub blob: Digest,
+    /// Its file, relative to the output folder. Empty until the report is written.
+    pub path: String,
+}
+
+impl From<Digest> for Attachment {
+    fn from(blob: Digest) -> Self {
+        Self { blob, path: String::new() }
+    }
+}
+
+/// One shot on both sides. A side that lacks the shot has no image.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct View {
+    pub label: String,
+    pub reference: Option<Attachment>,
+    pub candidate: Option<Attachment>,
+    pub diff: Option<Attachment>,
+    pub differing_pixels: u64,
+    pub areas: Vec<ChangedArea>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChangedArea {
+    pub rect: Rect,
+    pub causes: Vec<Cause>,
+}
+
+/// An element under a changed area, and what changed about it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cause {
+    pub element: String,
+    /// Each property, with its value on the reference and on the candidate.
+    pub changes: BTreeMap<String, [String; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GapReport {
+    pub scenario: String,
+    pub profile: String,
+    pub name: String,
+    #[serde(flatten)]
+    pub gap: Gap,
+    pub declared: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuleReport {
+    pub rule: String,
+    pub matches: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ScenarioNote {
+    pub scenario: String,
+    pub text: String,
+}

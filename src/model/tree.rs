@@ -1,0 +1,1 @@
+//! A folder's contents, by digest.

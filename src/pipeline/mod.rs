@@ -1,0 +1,5 @@
+//! pipeline
+
+pub mod build;
+pub mod pins;
+pub mod source;

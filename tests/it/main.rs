@@ -1,0 +1,20 @@
+//! Tests that run the real binary, with real browsers, git and servers.
+
+mod cache;
+mod comps;
+mod config;
+mod demo;
+mod engines;
+mod first_use;
+mod gauntlet;
+mod isolation;
+mod journeys;
+mod nix;
+mod real_apps;
+mod report;
+mod robustness;
+mod run;
+mod service;
+mod sources;
+mod steps;
+mod support;
