@@ -1,6 +1,6 @@
 //! The one value from which every form of the report is written.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,9 @@ pub const SCHEMA: u32 = 1;
 pub struct Report {
     pub schema: u32,
     pub verdict: Verdict,
+    pub kind: RunKind,
+    /// Only some scenarios or profiles were selected.
+    pub partial: bool,
     /// Why the run could not be made, when the verdict is `error`.
     pub error: Option<String>,
     pub runtime: RuntimeSummary,
@@ -49,6 +52,18 @@ pub enum Verdict {
     #[default]
     Error,
     Incomplete,
+}
+
+/// The command that made a report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RunKind {
+    /// A reference against a candidate.
+    #[default]
+    Compare,
+    Verify,
+    Diff,
+    Comp,
 }
 
 impl Verdict {
@@ -143,6 +158,9 @@ pub struct Check {
     /// The config allows for this one not being run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub declared: bool,
+    /// It failed only because the sides differ, which `parity accept` can record as intended.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub acceptable: bool,
     #[serde(default, skip_serializing_if = "Evidence::is_empty")]
     pub evidence: Evidence,
 }
@@ -170,17 +188,44 @@ pub enum Status {
     Pass,
 }
 
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Layer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// What a person needs to see why a check ended as it did.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Evidence {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub views: Vec<View>,
+    /// What to call the two sides, when they aren't the reference and the candidate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub captions: Option<[String; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reference_dom: Option<Attachment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub candidate_dom: Option<Attachment>,
     /// A unified diff of the DOM snapshots or of the error lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
     /// What the server printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub comp: Option<CompEvidence>,
 }
 
@@ -194,7 +239,7 @@ impl Evidence {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attachment {
     pub blob: Digest,
-    /// Its file, relative to the output folder. Empty until the report is written.
+    /// Its file, relative to the output folder. Empty if the file wasn't written.
     pub path: String,
 }
 
@@ -208,11 +253,21 @@ impl From<Digest> for Attachment {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
     pub label: String,
+    /// The reference's label for the shot, if it is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference_label: Option<String>,
     pub reference: Option<Attachment>,
     pub candidate: Option<Attachment>,
     pub diff: Option<Attachment>,
     pub differing_pixels: u64,
     pub areas: Vec<ChangedArea>,
+}
+
+impl View {
+    pub fn is_unchanged(&self) -> bool {
+        let blob = |side: &Option<Attachment>| side.as_ref().map(|image| image.blob);
+        blob(&self.reference) == blob(&self.candidate)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -227,6 +282,17 @@ pub struct Cause {
     pub element: String,
     /// Each property, with its value on the reference and on the candidate.
     pub changes: BTreeMap<String, [String; 2]>,
+    /// What happened to it, if that is no change of style: it was added, say, or its text changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let changes = self.changes.iter().map(|(property, [old, new])| format!("{property}: {old} → {new}"));
+        let parts: Vec<_> = changes.chain(self.note.clone()).collect();
+        write!(f, "{}  {}", self.element, parts.join("; "))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
