@@ -1,0 +1,1 @@
+console.error("index is stale");

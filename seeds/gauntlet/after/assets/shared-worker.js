@@ -1,0 +1,3 @@
+self.onconnect = ({ ports: [port] }) => {
+  setTimeout(() => port.postMessage(`common ${Date.now()} ${Math.random()}`), 300);
+};

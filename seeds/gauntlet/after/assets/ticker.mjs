@@ -1,0 +1,2 @@
+let ticks = 0;
+setInterval(() => postMessage(`tock ${++ticks} at ${performance.now()}`), 130);

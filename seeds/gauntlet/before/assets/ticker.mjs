@@ -1,0 +1,2 @@
+let ticks = 0;
+setInterval(() => postMessage(`tick ${++ticks} at ${performance.now()}`), 130);
