@@ -1,9 +1,41 @@
 //! What a worker is asked about an image file in a design comp, and what it answers.
+//!
+//! The worker only suppresses, shoots and restores. What the shots mean is judged outside it.
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct AssetQuery {}
+use super::{Digest, outcome::Gap, step::Area};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct AssetObservation {}
+pub struct AssetQuery {
+    /// The bytes of the file to suppress, wherever they were served. `None` is every raster image.
+    pub file: Option<Digest>,
+    /// The viewport or an element.
+    pub area: Area,
+}
+
+/// Each shot is a PNG blob.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AssetObservation {
+    pub copies: Vec<AssetCopy>,
+    /// The shot with every copy suppressed, if there is any.
+    pub without_all: Option<Digest>,
+    /// Why the measurement can't be trusted.
+    pub gaps: Vec<Gap>,
+}
+
+/// An `<img>`, or a layer of a background, that shows the file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AssetCopy {
+    /// A short name for people: `img#hero`, `.card::before background`.
+    pub label: String,
+    pub address: String,
+    /// The shot with only this copy suppressed, if there are others.
+    pub without: Option<Digest>,
+}
+
+impl AssetObservation {
+    pub fn blobs(&self) -> impl Iterator<Item = Digest> {
+        self.copies.iter().filter_map(|copy| copy.without).chain(self.without_all)
+    }
+}

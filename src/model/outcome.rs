@@ -23,8 +23,8 @@ pub struct Outcome {
     pub rule_matches: Vec<usize>,
     /// Each path of a static build that was looked up, and what was there.
     pub reads: BTreeMap<String, Option<Digest>>,
-    /// The SHA-256 of each body that was served, by address. Kept for jobs that measure assets.
-    pub served: BTreeMap<String, BTreeSet<String>>,
+    /// Each body that was served, as a blob, by address. Kept for jobs that measure assets.
+    pub served: BTreeMap<String, BTreeSet<Digest>>,
     /// One for each `Action::Asset`.
     pub assets: Vec<AssetObservation>,
     /// The engine's name and version, and the settings that decide how it draws.
@@ -42,7 +42,10 @@ impl Outcome {
             .captures
             .iter()
             .flat_map(|capture| capture.shots.iter().map(|shot| shot.png).chain([capture.dom]));
-        of_captures.chain(self.stop.as_ref().and_then(|stop| stop.screenshot))
+        of_captures
+            .chain(self.stop.as_ref().and_then(|stop| stop.screenshot))
+            .chain(self.served.values().flatten().copied())
+            .chain(self.assets.iter().flat_map(AssetObservation::blobs))
     }
 }
 
