@@ -13,6 +13,7 @@ mod init;
 mod merge;
 mod open;
 mod pin;
+mod reap;
 mod run;
 mod schema;
 mod serve;
@@ -67,6 +68,8 @@ enum Command {
     #[command(hide = true)]
     Worker(worker::Args),
     #[command(hide = true)]
+    Reap(reap::Args),
+    #[command(hide = true)]
     EmbedWebkit(embed_webkit::Args),
 }
 
@@ -91,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Schema(args) => schema::execute(args),
         Command::Completions(args) => completions::execute(args),
         Command::Worker(args) => worker::execute(args),
+        Command::Reap(args) => reap::execute(args),
         Command::EmbedWebkit(args) => embed_webkit::execute(args),
     };
     let verdict = verdict.unwrap_or_else(|error| {

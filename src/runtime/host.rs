@@ -1,0 +1,132 @@
+//! Finds the browsers on the host, and lists the files that decide how they draw.
+
+use std::{collections::BTreeSet, env, fs};
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{Fonts, Toolchains, browser, browser_variable, contents, entries, fonts, home, variable};
+use crate::model::{
+    Digest,
+    profile::Engine,
+    protocol::{Tools, WebkitTools},
+};
+
+const CHROMIUM: [&str; 5] =
+    ["chromium-headless-shell", "chrome-headless-shell", "headless_shell", "chromium", "google-chrome"];
+
+/// Where distributions keep the programs that their scripts in `/usr/bin` start.
+const CHROMIUM_FOLDERS: [&str; 3] =
+    ["/usr/lib/chromium", "/usr/lib64/chromium-browser", "/opt/google/chrome"];
+const FIREFOX_FOLDERS: [&str; 3] = ["/usr/lib/firefox-esr", "/usr/lib/firefox", "/usr/lib64/firefox"];
+
+pub struct Host {
+    pub tools: Tools,
+    pub fonts: Fonts,
+    pub toolchains: Toolchains,
+    /// Holds what is slow to work out again.
+    notes: Utf8PathBuf,
+}
+
+impl Host {
+    pub fn discover() -> Result<Self> {
+        let notes = notes_folder()?;
+        let tools = Tools {
+            shell: "/bin/sh".into(),
+            chromium: find_browser(Engine::Chromium, &CHROMIUM),
+            firefox: find_browser(Engine::Firefox, &["firefox-esr", "firefox"]),
+            webkit: find_webkit(),
+            faketime: find_library("faketime/libfaketime.so.1"),
+        };
+        let mut toolchains = Toolchains::on_path();
+        for engine in [Engine::Chromium, Engine::Firefox, Engine::Webkit] {
+            if let Some(program) = browser(&tools, engine) {
+                toolchains.show_browser(installation(engine, program));
+            }
+        }
+        Ok(Self { tools, fonts: Fonts::of_host(&notes)?, toolchains, notes })
+    }
+
+    pub fn contents(&self, engine: Engine) -> Result<Digest> {
+        let mut files = BTreeSet::new();
+        if let Some(program) = browser(&self.tools, engine) {
+            let mut parts = installation(engine, program);
+            if let (Engine::Webkit, Some(webkit)) = (engine, &self.tools.webkit) {
+                parts.extend([webkit.library.clone(), webkit.xvfb.clone()]);
+            }
+            files.extend(parts.iter().flat_map(|part| contents::files_under(part)));
+            let named = |file: &&Utf8PathBuf| {
+                file.file_name().is_some_and(|name| name == "libxul.so" || name.starts_with("libwebkit"))
+            };
+            let linked: Vec<_> = files.iter().filter(named).map(Utf8PathBuf::as_path).collect();
+            files.extend(libraries(&[&[program], &linked[..]].concat()));
+        }
+        files.extend(self.fonts.files());
+        let digests = contents::digests(&files, &self.notes.join(format!("{engine}-files.json")))?;
+        Ok(Digest::of_value(&(fonts::RULES, digests)))
+    }
+}
+
+fn notes_folder() -> Result<Utf8PathBuf> {
+    let named = variable("XDG_CACHE_HOME").map(Utf8PathBuf::from).filter(|path| path.is_absolute());
+    let cache = named.or_else(|| Some(home()?.join(".cache"))).context("set HOME or XDG_CACHE_HOME")?;
+    let notes = cache.join("parity/runtime");
+    fs::create_dir_all(&notes)
+        .with_context(|| format!("can't create {notes}: set XDG_CACHE_HOME to a writable folder"))?;
+    Ok(notes)
+}
+
+fn find_program(name: &str) -> Option<Utf8PathBuf> {
+    Utf8PathBuf::try_from(which::which(name).ok()?).ok()?.canonicalize_utf8().ok()
+}
+
+fn find_browser(engine: Engine, names: &[&str]) -> Option<Utf8PathBuf> {
+    let program = match variable(browser_variable(engine)) {
+        Some(named) => find_program(&named)?,
+        None => names.iter().find_map(|name| find_program(name))?,
+    };
+    // The distribution's script would add flags from /etc.
+    let behind = packaged(engine).map(|folder| folder.join(program.file_name().unwrap_or_default()));
+    Some(behind.filter(|_| program.starts_with("/usr/bin")).find(|file| file.is_file()).unwrap_or(program))
+}
+
+fn packaged(engine: Engine) -> impl Iterator<Item = &'static Utf8Path> {
+    let folders: &[&str] = match engine {
+        Engine::Chromium => &CHROMIUM_FOLDERS,
+        Engine::Firefox => &FIREFOX_FOLDERS,
+        Engine::Webkit => &[],
+    };
+    folders.iter().map(Utf8Path::new).filter(|folder| folder.is_dir())
+}
+
+fn find_webkit() -> Option<WebkitTools> {
+    Some(WebkitTools {
+        driver: find_browser(Engine::Webkit, &["WebKitWebDriver"])?,
+        xvfb: find_program("Xvfb")?,
+        library: find_library("libwebkit2gtk-4.1.so.0")?,
+    })
+}
+
+fn find_library(name: &str) -> Option<Utf8PathBuf> {
+    let debian = format!("/usr/lib/{}-linux-gnu", env::consts::ARCH);
+    let folders = [debian.as_str(), "/usr/lib64", "/usr/lib", "/usr/local/lib"];
+    folders.iter().map(|folder| Utf8Path::new(folder).join(name)).find(|file| file.is_file())
+}
+
+/// A browser's own folder. A program that has none is a script, which starts a packaged browser.
+fn installation(engine: Engine, program: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let is_resource = |file: &Utf8PathBuf| matches!(file.file_name(), Some("icudtl.dat" | "libxul.so"));
+    match program.parent().filter(|folder| entries(folder).iter().any(is_resource)) {
+        Some(folder) => vec![folder.to_owned()],
+        None => packaged(engine).map(Utf8Path::to_owned).chain([program.to_owned()]).collect(),
+    }
+}
+
+/// The shared libraries that these programs load. A script has none.
+fn libraries(programs: &[&Utf8Path]) -> Vec<Utf8PathBuf> {
+    let ldd = duct::cmd("ldd", programs.iter().map(|program| program.as_str()));
+    let ldd = ldd.full_env([("PATH", "/usr/bin:/bin")]).stdin_null().stderr_null();
+    let listing = ldd.unchecked().read().unwrap_or_default();
+    let paths = listing.lines().filter_map(|line| line.split_once(" => ")?.1.rsplit_once(" (0x"));
+    paths.map(|(path, _)| path.into()).collect()
+}

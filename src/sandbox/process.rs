@@ -1,0 +1,99 @@
+//! A started command with all its descendants: its time limit, its last output, and its end.
+
+use std::{
+    collections::VecDeque,
+    env,
+    ffi::OsString,
+    io::{self, PipeReader, Read},
+    sync::{Arc, Mutex, PoisonError},
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use duct::{Expression, Handle};
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::interrupt;
+
+/// How many bytes of a command's output are kept, from its end.
+const OUTPUT_KEPT: usize = 16 * 1024;
+
+/// Dropping it ends the command and all that it started. Threads can share it.
+pub struct Process {
+    reaper: Arc<Handle>,
+    output: Arc<Mutex<VecDeque<u8>>>,
+    reader: Mutex<Option<JoinHandle<()>>>,
+}
+
+impl Process {
+    /// Starts a program and its arguments, with no sandbox. `adjust` sets its folder, environment
+    /// and streams. Unless it says otherwise there is no input, and all that is printed goes to `output`.
+    pub fn start(
+        command: impl IntoIterator<Item = impl Into<OsString>>,
+        adjust: impl FnOnce(Expression) -> Expression,
+    ) -> Result<Self> {
+        let own: [OsString; 3] = ["reap".into(), "--".into(), std::process::id().to_string().into()];
+        let args = own.into_iter().chain(command.into_iter().map(Into::into));
+        let (printed, sink) = io::pipe()?;
+        let expression = adjust(duct::cmd(env::current_exe()?, args));
+        let expression = expression.stdin_null().stdout_file(sink.try_clone()?).stderr_file(sink).unchecked();
+
+        let mut live = interrupt::live();
+        let reaper = Arc::new(expression.start().context("can't start a process")?);
+        live.processes.push(reaper.clone());
+        let output = Arc::<Mutex<_>>::default();
+        let tail = output.clone();
+        let reader = thread::spawn(move || keep_tail(printed, &tail));
+        Ok(Self { reaper, output, reader: Mutex::new(Some(reader)) })
+    }
+
+    /// The exit code, or `None` if it is still running when the time is up.
+    pub fn wait(&self, limit: Duration) -> Result<Option<i32>> {
+        let status = self.reaper.wait_timeout(limit)?.map(|ended| ended.status);
+        if status.is_some() {
+            self.stop();
+        }
+        Ok(status.map(|status| status.code().unwrap_or(-1)))
+    }
+
+    /// Returns once the command and all that it started are gone.
+    pub fn stop(&self) {
+        end(&self.reaper);
+        interrupt::live().processes.retain(|other| !Arc::ptr_eq(other, &self.reaper));
+        if let Some(reader) = self.reader.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            let _ = reader.join();
+        }
+    }
+
+    /// The end of what it has printed. It is complete after `stop`, or a `wait` that gave a code.
+    pub fn output(&self) -> String {
+        let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
+        String::from_utf8_lossy(output.make_contiguous()).into_owned()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+pub(super) fn end(reaper: &Handle) {
+    if let Ok(None) = reaper.try_wait() {
+        for id in reaper.pids().into_iter().filter_map(|id| Pid::from_raw(id as i32)) {
+            let _ = kill_process(id, Signal::TERM);
+        }
+        let _ = reaper.wait();
+    }
+}
+
+fn keep_tail(mut printed: PipeReader, tail: &Mutex<VecDeque<u8>>) {
+    let mut chunk = [0; 8192];
+    while let Ok(length @ 1..) = printed.read(&mut chunk) {
+        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+        tail.extend(&chunk[..length]);
+        let excess = tail.len().saturating_sub(OUTPUT_KEPT);
+        tail.drain(..excess);
+    }
+}
