@@ -1,6 +1,6 @@
 //! A validated `parity.toml`.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::{BTreeMap, BTreeSet}, time::Duration};
 
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,8 @@ pub struct Plan {
     /// Each story of the built Storybook is a scenario.
     pub storybook: bool,
     pub comps: Vec<Comp>,
+    /// The settings that the file gives every scenario, as one with no name and no steps.
+    pub shared: Scenario,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -110,6 +112,26 @@ impl Scenario {
     /// A journey is also judged on the candidate alone.
     pub fn is_journey(&self) -> bool {
         self.steps.iter().any(|step| matches!(step.action, Action::Expect(_) | Action::Readback(_)))
+    }
+
+    pub fn runs_in(&self, profile: &str) -> bool {
+        self.profiles.as_ref().is_none_or(|names| names.iter().any(|name| name == profile))
+    }
+
+    pub fn capture_names(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(|step| match &step.action {
+            Action::Capture { name, .. } => Some(name.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The project's files that it uploads, or that its mocks answer with.
+    pub fn files(&self) -> BTreeSet<&str> {
+        let uploads = self.steps.iter().flat_map(|step| match &step.action {
+            Action::Upload { files, .. } => &files[..],
+            _ => &[],
+        });
+        uploads.chain(self.mocks.iter().flat_map(|mock| &mock.file)).map(String::as_str).collect()
     }
 }
 

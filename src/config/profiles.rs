@@ -1,0 +1,154 @@
+//! `[profiles.NAME]`: a device preset or the desktop defaults, and what is written over them.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    checks::{self, Refusal, refuse_if},
+    devices,
+    error::{Checked, closest},
+    values::{At, Pair},
+};
+use crate::model::{
+    plan::NamedProfile,
+    profile::{BrowserState, Engine, Profile, Scheme},
+};
+
+const MAX_SHOT_PIXELS: f64 = 64e6;
+
+/// An engine, a screen, and the settings of the person who looks at the page.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Profile")]
+pub(super) struct ProfileSpec {
+    /// The default is Chromium.
+    engine: Option<Engine>,
+    /// A preset for `viewport`, `scale`, `touch`, `mobile` and `user_agent`.
+    #[schemars(extend("examples" = devices::names().collect::<Vec<_>>()))]
+    device: Option<At<String>>,
+    /// Width and height in CSS pixels. The default is [1440, 900].
+    viewport: Option<At<Pair<u32>>>,
+    /// Device pixels to a CSS pixel. The default is 1.
+    scale: Option<At<f64>>,
+    /// The default is light.
+    scheme: Option<Scheme>,
+    /// The default is true.
+    reduced_motion: Option<bool>,
+    /// A language tag. The default is "en-US".
+    locale: Option<At<String>>,
+    /// An IANA name. The default is "UTC".
+    timezone: Option<At<String>>,
+    /// The screen takes touches.
+    touch: Option<bool>,
+    /// The page's viewport tag is honoured, and scrollbars take no room.
+    mobile: Option<bool>,
+    /// The default is the browser's own.
+    user_agent: Option<At<String>>,
+    /// If its engine is missing, its results are not run and the verdict doesn't suffer.
+    #[serde(default)]
+    optional: bool,
+    /// The kinds of coverage gap that are known and accepted.
+    #[serde(default)]
+    gaps: Vec<String>,
+    /// Cookies that are set before the first step.
+    cookies: Option<At<BTreeMap<String, String>>>,
+    /// What `localStorage` holds before the first step.
+    #[serde(default)]
+    local_storage: BTreeMap<String, String>,
+    /// What `sessionStorage` holds before the first step.
+    #[serde(default)]
+    session_storage: BTreeMap<String, String>,
+}
+
+pub(super) fn desktop() -> NamedProfile {
+    NamedProfile { name: "desktop".into(), ..NamedProfile::default() }
+}
+
+/// The profiles in the order in which they are written, or the default one.
+pub(super) fn profiles(specs: &BTreeMap<String, At<ProfileSpec>>) -> Checked<Vec<NamedProfile>> {
+    if specs.is_empty() {
+        return Ok(vec![desktop()]);
+    }
+    let mut specs: Vec<_> = specs.iter().collect();
+    specs.sort_by_key(|(_, spec)| spec.span.start);
+    specs.into_iter().map(|(name, spec)| named_profile(name, spec)).collect()
+}
+
+fn named_profile(name: &str, spec: &At<ProfileSpec>) -> Checked<NamedProfile> {
+    spec.blame(refuse_if(name.trim().is_empty(), "a profile needs a name"))?;
+    Ok(NamedProfile {
+        name: name.into(),
+        profile: profile(spec)?,
+        state: BrowserState {
+            cookies: cookies(spec.cookies.as_ref())?,
+            local_storage: spec.local_storage.clone(),
+            session_storage: spec.session_storage.clone(),
+        },
+        optional: spec.optional,
+        gaps: spec.gaps.clone(),
+    })
+}
+
+fn profile(spec: &At<ProfileSpec>) -> Checked<Profile> {
+    let base = match &spec.device {
+        None => Profile::default(),
+        Some(name) => devices::profile(name).ok_or_else(|| {
+            name.mistake(format!("unknown device {:?}", name.value)).suggest(name, devices::names())
+        })?,
+    };
+    let scale = |scale: &f64| refuse_if(!(0.25..=4.0).contains(scale), "`scale` is from 0.25 to 4");
+    let one_line = |text: &String| refuse_if(text.contains(char::is_control), "a user agent is one line");
+    let profile = Profile {
+        engine: spec.engine.unwrap_or(base.engine),
+        viewport: checked(&spec.viewport, |size| checks::viewport(size.0))?.map_or(base.viewport, |size| size.0),
+        scale: checked(&spec.scale, scale)?.unwrap_or(base.scale),
+        scheme: spec.scheme.unwrap_or(base.scheme),
+        reduced_motion: spec.reduced_motion.unwrap_or(base.reduced_motion),
+        locale: checked(&spec.locale, |tag| locale(tag))?.unwrap_or(base.locale),
+        timezone: checked(&spec.timezone, |name| timezone(name))?.unwrap_or(base.timezone),
+        touch: spec.touch.unwrap_or(base.touch),
+        mobile: spec.mobile.unwrap_or(base.mobile),
+        user_agent: checked(&spec.user_agent, one_line)?.or(base.user_agent),
+    };
+    let pixels: f64 = profile.viewport.iter().map(|side| f64::from(*side) * profile.scale).product();
+    spec.blame(refuse_if(pixels > MAX_SHOT_PIXELS, "a screen has at most 64 million device pixels"))?;
+    Ok(profile)
+}
+
+fn checked<T: Clone>(written: &Option<At<T>>, check: impl Fn(&T) -> Refusal) -> Checked<Option<T>> {
+    written.as_ref().map(|written| written.blame(check(written)).map(|()| written.value.clone())).transpose()
+}
+
+fn locale(tag: &str) -> Refusal {
+    let language = tag.split('-').next().unwrap_or_default();
+    let subtag = |part: &str| (1..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric());
+    let valid = (2..=3).contains(&language.len()) && tag.split('-').all(subtag);
+    refuse_if(!valid, format!("{tag:?} is not a language tag, such as \"de\" or \"pt-BR\""))
+}
+
+fn timezone(name: &str) -> Refusal {
+    let known: Vec<String> = jiff::tz::db().available().map(|zone| zone.as_str().into()).collect();
+    // A host with no zone database leaves the name to the browser, which has its own.
+    if known.is_empty() || name == "UTC" || known.iter().any(|zone| zone == name) {
+        return Ok(());
+    }
+    let example = closest(name, &known).unwrap_or("Europe/Berlin");
+    Err(format!("unknown time zone {name:?}: write an IANA name, such as {example:?}"))
+}
+
+pub(super) fn cookies(written: Option<&At<BTreeMap<String, String>>>) -> Checked<BTreeMap<String, String>> {
+    let Some(cookies) = written else { return Ok(BTreeMap::new()) };
+    cookies.blame(check_cookies(cookies)).map(|()| cookies.value.clone())
+}
+
+pub(super) fn check_cookies(cookies: &BTreeMap<String, String>) -> Refusal {
+    cookies.iter().try_for_each(|(name, value)| {
+        let ends_it = |c: char| c == ';' || c.is_control();
+        refuse_if(
+            name.is_empty() || name.contains(|c| ends_it(c) || c == '=' || c == ' ') || value.contains(ends_it),
+            format!("{name:?} = {value:?} is not a valid cookie: percent-encode any `;` or line end in it"),
+        )
+    })
+}
