@@ -43,7 +43,9 @@ fn by_name<T>(
     let [old, new] = sides.map(|side| side.iter().map(|item| (name(item), item)).collect::<BTreeMap<_, _>>());
     let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
     let lines = names.into_iter().flat_map(|name| match (old.get(name), new.get(name)) {
-        (Some(old), Some(new)) => differences(old, new).iter().map(|line| format!("{kind} {name:?}: {line}")).collect(),
+        (Some(old), Some(new)) => {
+            differences(old, new).iter().map(|line| format!("{kind} {name:?}: {line}")).collect()
+        }
         (Some(_), None) => vec![format!("{kind} {name:?} removed")],
         (None, _) => vec![format!("{kind} {name:?} added")],
     });
@@ -76,8 +78,8 @@ fn steps(old: &[Step], new: &[Step]) -> Vec<String> {
 fn settings(old: &Scenario, new: &Scenario) -> Vec<String> {
     let scalars = |scenario: &Scenario| {
         let timing = scenario.timing;
-        let [load, action, timeout] =
-            [timing.load, timing.action, timing.timeout].map(|time| humantime::format_duration(time).to_string());
+        let [load, action, timeout] = [timing.load, timing.action, timing.timeout]
+            .map(|time| humantime::format_duration(time).to_string());
         json!({
             "profiles": scenario.profiles, "each": scenario.each, "state": scenario.state,
             "load": load, "action": action, "timeout": timeout,
@@ -98,7 +100,8 @@ fn allowances(scenario: &Scenario) -> Vec<String> {
     let rules = scenario.rules.iter().map(|rule| format!("rule {}", json!(rule)));
     let mocks = scenario.mocks.iter().map(|mock| {
         let headers = mock.headers.iter().map(|(name, value)| format!("{name}: {value}"));
-        let answer: Vec<_> = [mock.status.to_string()].into_iter().chain(mock.file.clone()).chain(headers).collect();
+        let answer: Vec<_> =
+            [mock.status.to_string()].into_iter().chain(mock.file.clone()).chain(headers).collect();
         format!("mock of {} ({})", request(&mock.request), answer.join(", "))
     });
     let polls = scenario.long_polls.iter().map(|poll| format!("long poll {}", request(poll)));
@@ -127,12 +130,15 @@ fn differing_fields(path: &str, old: &Value, new: &Value, lines: &mut Vec<String
         _ if old == new => {}
         (Value::Object(old_fields), Value::Object(new_fields)) => {
             for key in old_fields.keys().chain(new_fields.keys()).collect::<BTreeSet<_>>() {
-                let hidden = UNWRITTEN.contains(&key.as_str()) && old[key].is_object() && new[key].is_object();
+                let hidden =
+                    UNWRITTEN.contains(&key.as_str()) && old[key].is_object() && new[key].is_object();
                 let inner = if hidden { path.into() } else { format!("{path}.{key}") };
                 differing_fields(&inner, &old[key], &new[key], lines);
             }
         }
-        (Value::Array(old), Value::Array(new)) if old.len() == new.len() && old.iter().all(Value::is_object) => {
+        (Value::Array(old), Value::Array(new))
+            if old.len() == new.len() && old.iter().all(Value::is_object) =>
+        {
             for (index, (old, new)) in old.iter().zip(new).enumerate() {
                 let name = old["name"].as_str().map_or(index.to_string(), str::to_owned);
                 differing_fields(&format!("{path}[{name}]"), old, new, lines);

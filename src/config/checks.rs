@@ -38,12 +38,18 @@ pub(super) fn step(step: &Step) -> Refusal {
             files.iter().try_for_each(|file| ProjectPath::try_from(file.clone()).map(drop))?;
             locator(target)
         }
-        Action::Clock(ClockChange::To { instant }) if !instant.contains('{') => parse_instant(instant).map(drop),
+        Action::Clock(ClockChange::To { instant }) if !instant.contains('{') => {
+            parse_instant(instant).map(drop)
+        }
         Action::Clock(ClockChange::FromServer { url, pointer: at }) => path(url).and(pointer(at.as_deref())),
-        Action::Capture { name, area: Area::Element(target), .. } => not_blank("capture", name).and(locator(target)),
+        Action::Capture { name, area: Area::Element(target), .. } => {
+            not_blank("capture", name).and(locator(target))
+        }
         Action::Capture { name, .. } => not_blank("capture", name),
         Action::Expect(expected) => expectation(expected),
-        Action::Readback(asked) => path(&asked.url).and(pointer(asked.pointer.as_deref())).and(text(&asked.text)),
+        Action::Readback(asked) => {
+            path(&asked.url).and(pointer(asked.pointer.as_deref())).and(text(&asked.text))
+        }
         Action::Hold { request, .. } => address_pattern(&request.url),
         _ => Ok(()),
     }
@@ -56,7 +62,9 @@ pub(super) fn order(steps: &[Step]) -> Result<(), (usize, String)> {
     for (index, step) in steps.iter().enumerate() {
         opened |= matches!(step.action, Action::Goto { .. });
         let refusal = match &step.action {
-            Action::Hold { name, .. } => refuse_if(!held.insert(name), format!("{name:?} is still held here")),
+            Action::Hold { name, .. } => {
+                refuse_if(!held.insert(name), format!("{name:?} is still held here"))
+            }
             Action::Release { name } => {
                 refuse_if(!held.remove(name), format!("no `hold` named {name:?} comes before this `release`"))
             }
@@ -119,7 +127,10 @@ pub(super) fn locator(locator: &Locator) -> Refusal {
 fn expectation(expected: &Expectation) -> Refusal {
     expected.target.iter().try_for_each(locator)?;
     if let Some(url) = &expected.url {
-        refuse_if(matches_any_address(url), format!("every address matches {url:?}, so this could not fail"))?;
+        refuse_if(
+            matches_any_address(url),
+            format!("every address matches {url:?}, so this could not fail"),
+        )?;
         if !url.starts_with('*') {
             path(url)?;
         }

@@ -37,7 +37,8 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn profile(name: &str) -> Option<Profile> {
-    let (name, system, viewport, scale) = DEVICES.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
+    let (name, system, viewport, scale) =
+        DEVICES.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
     let safari = |platform| {
         format!(
             "Mozilla/5.0 ({platform} OS 18_6 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) \

@@ -33,7 +33,8 @@ pub fn discover(plan: &Plan, build: &dyn Files) -> Result<Vec<Scenario>> {
 
 fn html_files(plan: &Plan, base: &str, build: &dyn Files) -> Result<Vec<Scenario>> {
     let is_html = |path: &&String| {
-        path.rsplit_once('.').is_some_and(|(_, extension)| matches!(&*extension.to_lowercase(), "html" | "htm"))
+        path.rsplit_once('.')
+            .is_some_and(|(_, extension)| matches!(&*extension.to_lowercase(), "html" | "htm"))
     };
     let scenario = |path: &String| {
         page(path, &format!("{base}{}", utf8_percent_encode(path, PATH_ESCAPES)), None, &plan.shared)
@@ -57,11 +58,14 @@ fn stories(plan: &Plan, base: &str, build: &dyn Files) -> Result<Vec<Scenario>> 
         "`storybook = true`, but the build has no index.json: set [build] output to the folder that \
          `storybook build` writes",
     )?;
-    let index: StoryIndex =
-        serde_json::from_slice(&index).context("the build's index.json is not that of Storybook 7 or later")?;
+    let index: StoryIndex = serde_json::from_slice(&index)
+        .context("the build's index.json is not that of Storybook 7 or later")?;
     let mut scenarios = Vec::new();
     for (id, _) in index.entries.iter().filter(|(_, entry)| entry.r#type == "story") {
-        ensure!(plan.scenarios.iter().all(|own| own.name != *id), "a scenario and a story are both named {id:?}");
+        ensure!(
+            plan.scenarios.iter().all(|own| own.name != *id),
+            "a scenario and a story are both named {id:?}"
+        );
         let url = format!("{base}iframe.html?id={}&viewMode=story", utf8_percent_encode(id, PATH_ESCAPES));
         scenarios.push(page(id, &url, Some(Step::new("story", Action::Story)), &plan.shared));
     }

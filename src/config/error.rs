@@ -66,11 +66,10 @@ impl fmt::Display for Mistake {
         let snippet = Snippet::source(&document.text)
             .path(&document.name)
             .annotation(AnnotationKind::Primary.span(self.span.clone()));
-        let report = Level::ERROR
-            .no_name()
-            .primary_title(&self.message)
-            .element(snippet)
-            .elements(self.help.iter().map(|help| Level::HELP.message(help.replace(char::is_control, " "))));
+        let report =
+            Level::ERROR.no_name().primary_title(&self.message).element(snippet).elements(
+                self.help.iter().map(|help| Level::HELP.message(help.replace(char::is_control, " "))),
+            );
         f.write_str(&Renderer::plain().render(&[report]))
     }
 }

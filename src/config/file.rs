@@ -95,9 +95,11 @@ pub(super) fn plan(name: &str, bytes: &[u8], files: &dyn Files) -> Result<Plan> 
     };
     let mut parts = vec![(document.clone(), own)];
     if !spec.include.is_empty() {
-        let paths = included_paths(&spec.include, &files.list()?).map_err(|mistake| mistake.within(&document))?;
+        let paths =
+            included_paths(&spec.include, &files.list()?).map_err(|mistake| mistake.within(&document))?;
         for path in paths {
-            let bytes = files.read(&path)?.with_context(|| format!("{name} includes {path}, which is missing"))?;
+            let bytes =
+                files.read(&path)?.with_context(|| format!("{name} includes {path}, which is missing"))?;
             let included = Document::new(&path, &bytes)?;
             parts.push((included.clone(), included.parse()?));
         }
@@ -109,9 +111,11 @@ fn included_paths(patterns: &[At<String>], all: &[String]) -> Checked<BTreeSet<S
     let mut paths = BTreeSet::new();
     for pattern in patterns {
         let matcher = recipes::glob(pattern)?.compile_matcher();
-        let found: Vec<_> = all.iter().filter(|path| *path != super::FILE && matcher.is_match(path)).collect();
+        let found: Vec<_> =
+            all.iter().filter(|path| *path != super::FILE && matcher.is_match(path)).collect();
         if found.is_empty() {
-            let help = "paths start at the config's folder, and files that git ignores are not part of a source";
+            let help =
+                "paths start at the config's folder, and files that git ignores are not part of a source";
             return Err(pattern.mistake("no file matches this").help(help));
         }
         paths.extend(found.into_iter().cloned());
@@ -149,7 +153,12 @@ fn assemble(spec: FileSpec, parts: &[Included]) -> Checked<Plan> {
     Ok(plan)
 }
 
-fn scenarios(pages: &[At<String>], parts: &[Included], sequences: &Sequences, plan: &Plan) -> Checked<Vec<Scenario>> {
+fn scenarios(
+    pages: &[At<String>],
+    parts: &[Included],
+    sequences: &Sequences,
+    plan: &Plan,
+) -> Checked<Vec<Scenario>> {
     let mut names = BTreeSet::new();
     let mut scenarios = Vec::new();
     for path in pages {
@@ -160,7 +169,8 @@ fn scenarios(pages: &[At<String>], parts: &[Included], sequences: &Sequences, pl
     }
     for (document, part) in parts {
         for spec in &part.scenario {
-            let scenario = scenario::scenario(spec, sequences, plan).map_err(|mistake| mistake.within(document))?;
+            let scenario =
+                scenario::scenario(spec, sequences, plan).map_err(|mistake| mistake.within(document))?;
             // The names of repeated scenarios are known only once they are filled in.
             if scenario.each.is_none() && !names.insert(&spec.name.0) {
                 let message = format!("there is already a scenario named {:?}", scenario.name);

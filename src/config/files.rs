@@ -22,7 +22,8 @@ pub struct Folder(pub Utf8PathBuf);
 impl Files for Folder {
     fn list(&self) -> Result<Vec<String>> {
         let wanted = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0 || !matches!(entry.file_name().to_str(), Some(".git" | ".parity" | "node_modules"))
+            entry.depth() == 0
+                || !matches!(entry.file_name().to_str(), Some(".git" | ".parity" | "node_modules"))
         };
         let mut paths = Vec::new();
         for entry in walkdir::WalkDir::new(&self.0).sort_by_file_name().into_iter().filter_entry(wanted) {

@@ -45,12 +45,16 @@ pub fn resolve(plan: &Plan, exports: &Exports) -> Result<Plan> {
     }
     resolved.shared = values.fill(&plan.shared).map_err(|cause| anyhow!("a rule or a mock: {cause}"))?;
     for profile in &mut resolved.profiles {
-        let state = values.fill(&profile.state).and_then(|state| profiles::check_cookies(&state.cookies).map(|()| state));
+        let state = values
+            .fill(&profile.state)
+            .and_then(|state| profiles::check_cookies(&state.cookies).map(|()| state));
         profile.state = state.map_err(|cause| anyhow!("the profile {:?}: {cause}", profile.name))?;
     }
     let (mut names, mut steps) = (BTreeSet::new(), 0);
     for written in &plan.scenarios {
-        for scenario in repeat(written, exports).map_err(|cause| anyhow!("the scenario {:?}: {cause}", written.name))? {
+        for scenario in
+            repeat(written, exports).map_err(|cause| anyhow!("the scenario {:?}: {cause}", written.name))?
+        {
             ensure!(names.insert(scenario.name.clone()), "two scenarios are named {:?}", scenario.name);
             steps += scenario.steps.len();
             ensure!(steps <= MAX_STEPS_IN_ALL, "a config has at most {MAX_STEPS_IN_ALL} steps in all");
@@ -83,7 +87,8 @@ pub(super) fn repeat(scenario: &Scenario, exports: &Exports) -> Result<Vec<Scena
     let mut names = BTreeSet::new();
     let repeated = items.iter().map(|item| {
         let scenario = fill_scenario(&once, &Values { exports, item: Some(item) })?;
-        let message = format!("two items are named {:?}: put {{item}}, or a field of it, in the name", scenario.name);
+        let message =
+            format!("two items are named {:?}: put {{item}}, or a field of it, in the name", scenario.name);
         refuse_if(!names.insert(scenario.name.clone()), message).map(|()| scenario)
     });
     repeated.collect()
@@ -106,7 +111,8 @@ fn fill_scenario(written: &Scenario, values: &Values) -> Result<Scenario, String
 /// A value can empty a check, or widen a rule, that was fine as it was written.
 fn check_again(scenario: &Scenario) -> Refusal {
     refuse_if(scenario.name.trim().is_empty(), "its name is empty")?;
-    let at_step = |index: usize, cause| format!("step {} ({}): {cause}", index + 1, scenario.steps[index].label);
+    let at_step =
+        |index: usize, cause| format!("step {} ({}): {cause}", index + 1, scenario.steps[index].label);
     for (index, step) in scenario.steps.iter().enumerate() {
         checks::step(step).map_err(|cause| at_step(index, cause))?;
         if let Action::Goto { url, .. } = &step.action {
@@ -192,7 +198,9 @@ impl Values<'_> {
             Value::Object(fields) => {
                 for (field, value) in fields {
                     match value.as_object_mut().filter(|_| TABLES_OF_TEXT.contains(&field.as_str())) {
-                        Some(table) => table.values_mut().try_for_each(|text| self.fill_tree(text, Place::Text))?,
+                        Some(table) => {
+                            table.values_mut().try_for_each(|text| self.fill_tree(text, Place::Text))?
+                        }
                         None => self.fill_tree(value, Place::of(field))?,
                     }
                 }
@@ -210,7 +218,11 @@ impl Values<'_> {
             let replacement = match found.name("name").map(|name| name.as_str()) {
                 None if has_values && !place.is_code() => found["literal"].to_owned(),
                 None => continue,
-                Some(name) if place.is_code() && (!self.knows(name) || text[..whole.start()].ends_with('$')) => continue,
+                Some(name)
+                    if place.is_code() && (!self.knows(name) || text[..whole.start()].ends_with('$')) =>
+                {
+                    continue;
+                }
                 Some(name) if !has_values && root(name) != "item" => continue,
                 Some(name) => match self.find(name)? {
                     Value::String(value) => place.escape(value, whole.start() == 0),
@@ -238,7 +250,9 @@ impl Values<'_> {
             unknown => {
                 let known = self.exports.keys().map(String::as_str).chain(self.item.map(|_| "item"));
                 let help = suggestion(unknown, known);
-                format!("nothing is exported as `{unknown}` ({help}); for literal braces, write {{{{{name}}}}}")
+                format!(
+                    "nothing is exported as `{unknown}` ({help}); for literal braces, write {{{{{name}}}}}"
+                )
             }
         })?;
         name.split('.').skip(1).try_fold(start, |value, field| {

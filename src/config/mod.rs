@@ -36,7 +36,8 @@ pub const FILE: &str = "parity.toml";
 
 /// Reads a config from disk. What it includes is found from its own folder.
 pub fn load(file: &Utf8Path) -> Result<Plan> {
-    let bytes = files::read_start(file, error::MAX_BYTES + 1).with_context(|| format!("can't read {file}"))?;
+    let bytes =
+        files::read_start(file, error::MAX_BYTES + 1).with_context(|| format!("can't read {file}"))?;
     let folder = file.parent().filter(|folder| !folder.as_str().is_empty()).unwrap_or(".".into());
     parse(file.as_str(), &bytes, &Folder(folder.to_owned()))
 }

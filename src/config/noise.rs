@@ -143,7 +143,9 @@ pub(super) fn check_rule(rule: &Rule) -> Refusal {
 fn check_pattern(pattern: &str) -> Refusal {
     const ORDINARY_LINES: [&str; 2] = ["Save your changes", "page error: x is undefined (2)"];
     match regex::Regex::new(pattern) {
-        Ok(regex) if regex.is_match("") => Err("this pattern matches the empty text: make it narrower".into()),
+        Ok(regex) if regex.is_match("") => {
+            Err("this pattern matches the empty text: make it narrower".into())
+        }
         Ok(regex) => refuse_if(
             ORDINARY_LINES.iter().all(|line| !regex.replace_all(line, "").contains(char::is_alphabetic)),
             "this pattern rewrites any text, so no change of it could fail: make it narrower",
@@ -199,7 +201,9 @@ pub(super) fn check_message(message: &str) -> Refusal {
     refuse_if(
         piece.chars().count() < 3
             || bare_problems.iter().any(|problem| problem.to_string().to_lowercase().contains(&piece)),
-        format!("{message:?} would excuse unrelated errors: quote more of the message, or give `url` and `status`"),
+        format!(
+            "{message:?} would excuse unrelated errors: quote more of the message, or give `url` and `status`"
+        ),
     )
 }
 

@@ -102,7 +102,8 @@ fn profile(spec: &At<ProfileSpec>) -> Checked<Profile> {
     let one_line = |text: &String| refuse_if(text.contains(char::is_control), "a user agent is one line");
     let profile = Profile {
         engine: spec.engine.unwrap_or(base.engine),
-        viewport: checked(&spec.viewport, |size| checks::viewport(size.0))?.map_or(base.viewport, |size| size.0),
+        viewport: checked(&spec.viewport, |size| checks::viewport(size.0))?
+            .map_or(base.viewport, |size| size.0),
         scale: checked(&spec.scale, scale)?.unwrap_or(base.scale),
         scheme: spec.scheme.unwrap_or(base.scheme),
         reduced_motion: spec.reduced_motion.unwrap_or(base.reduced_motion),
@@ -123,7 +124,8 @@ fn checked<T: Clone>(written: &Option<At<T>>, check: impl Fn(&T) -> Refusal) -> 
 
 fn locale(tag: &str) -> Refusal {
     let language = tag.split('-').next().unwrap_or_default();
-    let subtag = |part: &str| (1..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric());
+    let subtag =
+        |part: &str| (1..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric());
     let valid = (2..=3).contains(&language.len()) && tag.split('-').all(subtag);
     refuse_if(!valid, format!("{tag:?} is not a language tag, such as \"de\" or \"pt-BR\""))
 }
@@ -147,7 +149,9 @@ pub(super) fn check_cookies(cookies: &BTreeMap<String, String>) -> Refusal {
     cookies.iter().try_for_each(|(name, value)| {
         let ends_it = |c: char| c == ';' || c.is_control();
         refuse_if(
-            name.is_empty() || name.contains(|c| ends_it(c) || c == '=' || c == ' ') || value.contains(ends_it),
+            name.is_empty()
+                || name.contains(|c| ends_it(c) || c == '=' || c == ' ')
+                || value.contains(ends_it),
             format!("{name:?} = {value:?} is not a valid cookie: percent-encode any `;` or line end in it"),
         )
     })

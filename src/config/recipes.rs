@@ -143,7 +143,8 @@ fn base(path: &str) -> Result<String, String> {
 }
 
 fn inputs(patterns: At<Vec<At<String>>>) -> Checked<Vec<String>> {
-    patterns.blame(refuse_if(patterns.is_empty(), "`inputs` can't be empty: leave it out to use all files"))?;
+    patterns
+        .blame(refuse_if(patterns.is_empty(), "`inputs` can't be empty: leave it out to use all files"))?;
     patterns.iter().map(|pattern| glob(pattern).map(|glob| glob.glob().to_owned())).collect()
 }
 

@@ -142,7 +142,9 @@ fn chosen_profiles(names: &At<Vec<At<String>>>, plan: &Plan) -> Checked<Vec<Stri
     }
     let known = || plan.profiles.iter().map(|profile| &profile.name);
     match names.iter().find(|name| !known().any(|known| *known == name.value)) {
-        Some(name) => Err(name.mistake(format!("no profile is named {:?}", name.value)).suggest(name, known())),
+        Some(name) => {
+            Err(name.mistake(format!("no profile is named {:?}", name.value)).suggest(name, known()))
+        }
         None => Ok(names.iter().map(|name| name.value.clone()).collect()),
     }
 }
@@ -151,7 +153,9 @@ fn repetition(each: &TextOr<Vec<toml::Value>>, plan: &Plan) -> Result<Each, Stri
     match each {
         TextOr::Text(name) if plan.seed.is_none() => Err(format!("there is no [seed] to export {name:?}")),
         TextOr::Text(name) => Ok(Each::Exported(name.clone())),
-        TextOr::Other(items) if items.is_empty() => Err("with no items, this scenario would never run".into()),
+        TextOr::Other(items) if items.is_empty() => {
+            Err("with no items, this scenario would never run".into())
+        }
         TextOr::Other(items) => Ok(Each::Listed(items.iter().map(json).collect())),
     }
 }

@@ -72,7 +72,9 @@ impl Sequences {
             }
         };
         let Some(sequence) = self.0.get(name) else {
-            return Err(written.mistake(format!("no sequence is named {name:?}")).suggest(name, self.0.keys()));
+            return Err(written
+                .mistake(format!("no sequence is named {name:?}"))
+                .suggest(name, self.0.keys()));
         };
         let chain = [inside, &[name]].concat();
         if inside.contains(&name) {
@@ -87,5 +89,8 @@ impl Sequences {
 }
 
 fn meanings(specs: &[At<StepSpec>]) -> Checked<Vec<At<Meaning>>> {
-    specs.iter().map(|spec| Ok(At { value: spec.blame(verbs::meaning(spec))?, span: spec.span.clone() })).collect()
+    specs
+        .iter()
+        .map(|spec| Ok(At { value: spec.blame(verbs::meaning(spec))?, span: spec.span.clone() }))
+        .collect()
 }

@@ -189,7 +189,9 @@ impl StepSpec {
         match stray {
             None => Ok(verb),
             Some(key) if options.is_empty() => Err(format!("`{verb}` takes no `{key}`")),
-            Some(key) => Err(format!("`{verb}` takes no `{key}`: its options are `{}`", options.join("`, `"))),
+            Some(key) => {
+                Err(format!("`{verb}` takes no `{key}`: its options are `{}`", options.join("`, `")))
+            }
         }
     }
 }

@@ -156,7 +156,9 @@ impl TryFrom<String> for Period {
         match humantime::parse_duration(&text) {
             Ok(duration) if duration <= Duration::from_hours(24) => Ok(Self(duration)),
             Ok(_) => Err(format!("{text:?} is longer than the limit of 24 hours")),
-            Err(_) => Err(format!("{text:?} is not a length of time: write it like \"500ms\", \"3s\" or \"10m\"")),
+            Err(_) => {
+                Err(format!("{text:?} is not a length of time: write it like \"500ms\", \"3s\" or \"10m\""))
+            }
         }
     }
 }

@@ -72,7 +72,9 @@ fn action(verb: &str, spec: StepSpec) -> Result<Action, String> {
         }
         StepSpec { press: Some(keys), .. } => Action::Press { keys: keys.0 },
         StepSpec { paste: Some(text), .. } => Action::Paste { text },
-        StepSpec { dialog: Some(answer), text, .. } => Action::Dialog { accept: answer == Answer::Accept, text },
+        StepSpec { dialog: Some(answer), text, .. } => {
+            Action::Dialog { accept: answer == Answer::Accept, text }
+        }
         StepSpec { clock: Some(change), .. } => Action::Clock(clock(change)?),
         StepSpec { wait: Some(period), .. } => Action::Wait { duration: period.0 },
         StepSpec { capture: Some(name), area, element, blank, .. } => {
@@ -89,8 +91,12 @@ fn action(verb: &str, spec: StepSpec) -> Result<Action, String> {
             let target = Some(target.into());
             Action::Expect(Expectation { target, text, value, count, visible, attributes, url: None })
         }
-        StepSpec { expect_url: url @ Some(_), .. } => Action::Expect(Expectation { url, ..Expectation::default() }),
-        StepSpec { readback: Some(url), pointer, .. } => Action::Readback(Readback { url, status, pointer, text }),
+        StepSpec { expect_url: url @ Some(_), .. } => {
+            Action::Expect(Expectation { url, ..Expectation::default() })
+        }
+        StepSpec { readback: Some(url), pointer, .. } => {
+            Action::Readback(Readback { url, status, pointer, text })
+        }
         StepSpec { eval: Some(script), .. } => Action::Eval { script: script.0 },
         StepSpec { run: Some(command), background, .. } => {
             Action::Run { command: command.0, background: background.unwrap_or(false) }
@@ -98,7 +104,10 @@ fn action(verb: &str, spec: StepSpec) -> Result<Action, String> {
         StepSpec { window: Some(name), .. } => Action::Window { name: name.0 },
         StepSpec { hold: Some(name), url, method, .. } => {
             let url = url.ok_or_else(|| needs("url"))?;
-            Action::Hold { name: name.0, request: RequestPattern { url, method: method.map(|method| method.0) } }
+            Action::Hold {
+                name: name.0,
+                request: RequestPattern { url, method: method.map(|method| method.0) },
+            }
         }
         StepSpec { release: Some(name), .. } => Action::Release { name: name.0 },
         _ => unreachable!("`{verb}` is a verb with no meaning"),
@@ -118,7 +127,8 @@ fn click(target: LocatorSpec, button: Option<ButtonSpec>, count: usize) -> Resul
 }
 
 fn text_checks(spec: &StepSpec) -> Result<TextChecks, String> {
-    let pieces = |key: &str, written: &Option<TextOr<Vec<String>>>| match written.as_ref().map(TextOr::to_vec) {
+    let pieces = |key: &str, written: &Option<TextOr<Vec<String>>>| match written.as_ref().map(TextOr::to_vec)
+    {
         Some(pieces) if pieces.is_empty() => Err(format!("an empty `{key}` checks nothing")),
         pieces => Ok(pieces.unwrap_or_default()),
     };
@@ -160,7 +170,9 @@ pub(super) fn clock_jump(text: &str) -> Result<Option<i64>, String> {
         return Ok(None);
     };
     match humantime::parse_duration(length).map(|length| length.as_millis()) {
-        Ok(length @ ..=LONGEST) => Ok(Some(if text.starts_with('-') { -(length as i64) } else { length as i64 })),
+        Ok(length @ ..=LONGEST) => {
+            Ok(Some(if text.starts_with('-') { -(length as i64) } else { length as i64 }))
+        }
         _ => Err(format!("{text:?} is not a jump of up to 1000 years: write it like \"+400d\" or \"-2h\"")),
     }
 }
@@ -187,7 +199,9 @@ fn label(verb: &str, action: &Action) -> String {
         | Action::Window { name: text }
         | Action::Hold { name: text, .. }
         | Action::Release { name: text } => text.clone(),
-        Action::SelectText { text, .. } | Action::Type { text } | Action::Paste { text } => format!("{text:?}"),
+        Action::SelectText { text, .. } | Action::Type { text } | Action::Paste { text } => {
+            format!("{text:?}")
+        }
         Action::Upload { files, .. } => files.join(", "),
         Action::Resize { viewport: [width, height] } => format!("{width}×{height}"),
         Action::Wait { duration } => humantime::format_duration(*duration).to_string(),

@@ -31,14 +31,20 @@ pub struct Pins {
 /// Reads the candidate's lock, and hands the bytes of each pin to `put`.
 ///
 /// Bytes that the candidate lacks, because git ignores them, are looked for in `project` on disk.
-pub fn load(candidate: &dyn Files, project: &Utf8Path, mut put: impl FnMut(&[u8]) -> Result<Digest>) -> Result<Pins> {
+pub fn load(
+    candidate: &dyn Files,
+    project: &Utf8Path,
+    mut put: impl FnMut(&[u8]) -> Result<Digest>,
+) -> Result<Pins> {
     let mut pins = Pins::default();
     for (url, locked) in Lock::read(candidate)?.pins {
         let file = locked.file();
         let bytes = match locked.bytes(candidate)? {
             Some(bytes) => bytes,
             None => locked.bytes(&Folder(project.into()))?.with_context(|| {
-                format!("{url} is pinned, but {file} is missing or changed: fetch it with `parity pin --locked`")
+                format!(
+                    "{url} is pinned, but {file} is missing or changed: fetch it with `parity pin --locked`"
+                )
             })?,
         };
         pins.files.insert(file.clone(), put(&bytes)?);
@@ -70,13 +76,18 @@ impl Lock {
         };
         let damaged = || format!("{LOCK_FILE} is damaged: restore it, or delete it and run `parity pin`");
         let table: toml::Table = toml::from_slice(&bytes).with_context(damaged)?;
-        if let Some(version) = table.get("version").filter(|found| found.as_integer() != Some(VERSION.into())) {
+        if let Some(version) = table.get("version").filter(|found| found.as_integer() != Some(VERSION.into()))
+        {
             bail!("{LOCK_FILE} has version {version}, and this parity reads version {VERSION}: upgrade it");
         }
         let lock: Self = table.try_into().with_context(damaged)?;
         for (url, locked) in &lock.pins {
             let is_hash = hex::decode(&locked.sha256).is_ok_and(|hash| hash.len() == 32);
-            ensure!(is_hash && !locked.content_type.contains(char::is_control), "{} (see {url:?})", damaged());
+            ensure!(
+                is_hash && !locked.content_type.contains(char::is_control),
+                "{} (see {url:?})",
+                damaged()
+            );
         }
         Ok(lock)
     }
