@@ -1,1 +1,18 @@
-//! compare
+//! Pure functions that say how two captures differ: in pixels, DOM and errors, and why.
+
+mod areas;
+mod explain;
+mod image;
+mod pixels;
+mod shots;
+mod styles;
+mod text;
+mod tree;
+
+pub use self::{
+    explain::{explain, inspections},
+    image::Image,
+    pixels::{PixelDiff, pixels},
+    shots::{pixels_reason, views},
+    text::{TextChange, dom, errors, visible},
+};

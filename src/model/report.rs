@@ -222,6 +222,9 @@ pub struct Evidence {
     /// A unified diff of the DOM snapshots or of the error lines.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
+    /// That diff as a file, which writing the report adds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff_file: Option<Attachment>,
     /// What the server printed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
@@ -285,6 +288,9 @@ pub struct Cause {
     /// What happened to it, if that is no change of style: it was added, say, or its text changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// It was not edited itself: it only moved, grew or was drawn differently.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub follows: bool,
 }
 
 impl fmt::Display for Cause {

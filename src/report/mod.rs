@@ -1,1 +1,21 @@
-//! report
+//! Every form of the report, written from one `Report`: terminal, JSON, Markdown, HTML and JUnit.
+
+mod acceptances;
+mod evidence;
+mod facts;
+mod folder;
+mod groups;
+mod html;
+mod junit;
+mod markdown;
+mod progress;
+mod terminal;
+
+pub use self::{
+    acceptances::Acceptances,
+    evidence::{Blobs, Folders},
+    facts::{counted, title},
+    folder::{DEFAULT_FOLDER, INDEX, last, prepare, read, remember, write},
+    progress::Progress,
+    terminal::print_summary,
+};
