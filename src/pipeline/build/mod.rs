@@ -1,1 +1,141 @@
-//! build
+//! The build stage: from a source and a recipe to a tree, made once for each key.
+
+mod flake;
+
+use std::{collections::BTreeSet, path::Path};
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use super::source::Source;
+use crate::{
+    model::{Digest, plan::BuildRecipe, tree::Tree},
+    sandbox::Sandbox,
+    store::{Key, Output, Stage, Store},
+};
+
+pub struct Builder<'a> {
+    pub store: &'a Store,
+    pub sandbox: &'a Sandbox,
+    /// The project's folder, which names the download cache that its `prepare` gets.
+    pub project: &'a Path,
+}
+
+#[derive(Clone, Debug)]
+pub struct Build {
+    /// An output that is a file is a tree with that one name.
+    pub tree: Tree,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The recipe runs nothing, and the output was taken from the source.
+    Source,
+    Cached,
+    Ran {
+        why: String,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Built {
+    tree: Digest,
+    /// The paths of the Nix store that the output refers to. It is of no use where one is missing.
+    needs: BTreeSet<Utf8PathBuf>,
+}
+
+impl Output for Built {
+    fn trees(&self) -> Vec<Digest> {
+        vec![self.tree]
+    }
+}
+
+impl Builder<'_> {
+    /// Builds one side, which messages call `side`. A `fresh` build neither reads nor writes the cache.
+    pub fn build(&self, side: &str, source: &Source, recipe: &BuildRecipe, fresh: bool) -> Result<Build> {
+        self.find_or_run(side, source, recipe, fresh).with_context(|| {
+            let narrowed = if recipe.inputs.is_some() { ", which sees only its `inputs`," } else { "" };
+            format!("the build of the {side}, {}{narrowed} failed", source.label)
+        })
+    }
+
+    fn find_or_run(&self, side: &str, source: &Source, recipe: &BuildRecipe, fresh: bool) -> Result<Build> {
+        let narrowed = recipe.inputs.as_ref().map(|inputs| source.tree.select(inputs)).transpose()?;
+        let seen = narrowed.as_ref().unwrap_or(&source.tree);
+        let output = &recipe.output;
+        if recipe.nix.is_none() && recipe.prepare.is_none() && recipe.command.is_none() {
+            let tree = seen.subtree(output.as_str())?.with_context(|| {
+                format!(
+                    "its source has no {output}: if git ignores that, set the [build] command that makes it"
+                )
+            })?;
+            return Ok(Build { tree, origin: Origin::Source });
+        }
+
+        let key = self.key(side, seen, recipe).publish(source.committed && self.sandbox.isolated());
+        let usable = |built: &Built| built.needs.iter().all(|path| path.exists());
+        if !fresh && let Some(built) = self.store.find(&key, usable) {
+            return Ok(Build { tree: self.store.tree(built.tree)?, origin: Origin::Cached });
+        }
+        let why = if fresh { "a fresh build was asked for".into() } else { self.store.explain(&key) };
+        let work = self.sandbox.folder("build")?;
+        let root = work.join("source");
+        self.store.unpack(seen, &root)?;
+        let (tree, needs) = match &recipe.nix {
+            Some(attribute) => flake::build(self.store, &root, attribute, recipe)?,
+            None => (self.run_commands(&root, recipe)?, BTreeSet::new()),
+        };
+        if !fresh {
+            self.store.save(&key, &Built { tree: self.store.put_tree(&tree)?, needs })?;
+        }
+        Ok(Build { tree, origin: Origin::Ran { why } })
+    }
+
+    fn key(&self, side: &str, seen: &Tree, recipe: &BuildRecipe) -> Key {
+        // A new field doesn't compile until it is in the key or is shown not to matter.
+        let BuildRecipe { prepare, command, output, nix, env, inputs: _, timeout: _ } = recipe;
+        let key = Key::new(Stage::Build, side)
+            .with("source", &seen.digest())
+            .with("recipe", &(prepare, command, output, nix))
+            .with("environment", env)
+            .with("sandbox mode", &self.sandbox.isolated())
+            .with("architecture", &std::env::consts::ARCH)
+            .with("parity's version", &env!("CARGO_PKG_VERSION"));
+        // A flake's lock file, in the source, pins its tools.
+        if nix.is_some() { key } else { key.with("toolchain", &self.sandbox.runtime().toolchain()) }
+    }
+
+    fn run_commands(&self, root: &Utf8Path, recipe: &BuildRecipe) -> Result<Tree> {
+        let mut cell = self.sandbox.cell()?;
+        let inside = cell.write("source", root);
+        cell.dir(&inside);
+        for (name, value) in &recipe.env {
+            cell.env(name, value);
+        }
+        if let Some(prepare) = &recipe.prepare {
+            let downloads = Utf8PathBuf::try_from(self.store.downloads(self.project)?)?;
+            cell.prepare(prepare, recipe.timeout, &downloads)?;
+        }
+        if let Some(command) = &recipe.command {
+            cell.run(command, recipe.timeout)?;
+        }
+        take_output(self.store, root, &recipe.output)
+    }
+}
+
+/// Stores what the commands left at `output`. Links are followed only inside `root`.
+fn take_output(store: &Store, root: &Utf8Path, output: &Utf8Path) -> Result<Tree> {
+    let Some(real) = root.join(output).canonicalize().ok().filter(|real| real.starts_with(root)) else {
+        bail!("it left no {output} in its folder: set [build] output to the folder or file that it makes");
+    };
+    let mut tree = store.put_path(&real, output.file_name().unwrap_or_default())?;
+    if real != root && tree.links_to_surroundings() {
+        tree = store.put_folder(root)?.subtree(output.as_str())?.unwrap_or(tree);
+    }
+    if tree.entries().is_empty() {
+        bail!("it left {output} empty: set [build] output to the folder or file that it makes");
+    }
+    Ok(tree)
+}

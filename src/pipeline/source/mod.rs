@@ -1,1 +1,144 @@
-//! source
+//! The source stage: the tree of a commit, of the working tree or of a folder.
+//!
+//! A source's root is the project's folder, wherever in its repository that is. Nothing here writes to
+//! the checkout, the index or the list of worktrees.
+
+mod commit;
+mod git;
+mod lfs;
+mod objects;
+mod refs;
+mod working;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{
+    model::tree::{Entries, Tree},
+    store::{Store, unicode},
+};
+use git::Git;
+use refs::Commit;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// What the user would call it: `main (1a2b3c4)`, `working tree`, or a folder's name.
+    pub label: String,
+    pub tree: Tree,
+    /// It is exactly what some commit holds, as a clean working tree is.
+    pub committed: bool,
+}
+
+/// Reads the sources of one project into the store.
+pub struct Sources<'a> {
+    store: &'a Store,
+    git: PathBuf,
+    project: PathBuf,
+    /// Folders that parity writes to, besides any `.parity`.
+    ours: Vec<PathBuf>,
+}
+
+impl<'a> Sources<'a> {
+    /// `outputs` are the folders that this run writes to, which no source may hold.
+    pub fn open(
+        store: &'a Store,
+        git: impl AsRef<Path>,
+        project: impl AsRef<Path>,
+        outputs: &[impl AsRef<Path>],
+    ) -> Result<Self> {
+        let project = real(&Path::new(".").join(project))?;
+        // A folder that doesn't exist yet holds nothing to leave out.
+        let outputs = outputs.iter().filter_map(|output| output.as_ref().canonicalize().ok());
+        let ours = outputs.chain([store.root().into()]).collect();
+        Ok(Self { store, git: git.as_ref().into(), project, ours })
+    }
+
+    /// The commit `base`, or else the merge base of the default branch with `candidate` or with `HEAD`.
+    pub fn reference(&self, base: Option<&str>, candidate: Option<&str>) -> Result<Source> {
+        if let Some(base) = base {
+            return self.commit(base);
+        }
+        let git = self.repository()?;
+        self.read_commit(&git, refs::merge_base(&git, candidate)?)
+    }
+
+    pub fn commit(&self, name: &str) -> Result<Source> {
+        let git = self.repository()?;
+        self.read_commit(&git, refs::named(&git, name)?)
+    }
+
+    /// The project with its uncommitted and untracked, unignored files. Outside git, or where git
+    /// ignores the whole project, it is the folder as it stands.
+    pub fn working_tree(&self) -> Result<Source> {
+        let label = "working tree".to_owned();
+        if let Some(git) = Git::discover(&self.git, &self.project)? {
+            let is_ours = |path: &Path| self.is_ours(path, &self.project);
+            let tree = self.project_tree(&git, |folder| working::read(self.store, &git, folder, &is_ours))?;
+            if let Some(tree) = tree {
+                let head = self.project_tree(&git, |folder| commit::read(self.store, &git, "HEAD", folder));
+                let committed = head.is_ok_and(|head| head.as_ref() == Some(&tree));
+                return Ok(Source { label, tree, committed });
+            }
+        }
+        Ok(Source { label, ..self.folder(&self.project)? })
+    }
+
+    /// A folder as it stands, or a tree of one file.
+    pub fn folder(&self, path: impl AsRef<Path>) -> Result<Source> {
+        let given = path.as_ref();
+        let path = real(given)?;
+        let tree = if path.is_dir() {
+            let skip = |inner: &Path| inner.ends_with(".git") || self.is_ours(inner, &path);
+            self.store.put_folder_without(&path, skip)?
+        } else {
+            self.store.put_path(&path, unicode(given.file_name().unwrap_or_default().as_ref())?)?
+        };
+        Ok(Source { label: given.display().to_string(), tree, committed: false })
+    }
+
+    /// Whether parity wrote this path. A folder that holds all of `root` can't be only ours.
+    fn is_ours(&self, path: &Path, root: &Path) -> bool {
+        path.strip_prefix(root).is_ok_and(|inner| inner.iter().any(|name| name == ".parity"))
+            || self.ours.iter().any(|ours| path.starts_with(ours) && !root.starts_with(ours))
+    }
+
+    fn repository(&self) -> Result<Git> {
+        Git::discover(&self.git, &self.project)?.with_context(|| {
+            format!(
+                "{} is not in a git repository, so there is no commit to compare with; \
+                 to compare two folders, use --base-build and --candidate-build",
+                self.project.display()
+            )
+        })
+    }
+
+    fn read_commit(&self, git: &Git, Commit { id, label }: Commit) -> Result<Source> {
+        let tree = self.project_tree(git, |folder| commit::read(self.store, git, &id, folder))?;
+        let folder = self.folder_in(git)?;
+        ensure!(
+            tree.is_some() || folder.is_empty(),
+            "{label} has no folder {folder}: name a reference that has the project, with --base or --base-build"
+        );
+        Ok(Source { label, tree: tree.unwrap_or_default(), committed: true })
+    }
+
+    /// The project's folder. The rest of the repository is read only if links lead there.
+    fn project_tree(&self, git: &Git, read: impl Fn(&str) -> Result<Entries>) -> Result<Option<Tree>> {
+        let folder = self.folder_in(git)?;
+        match Tree::new(read(folder)?)?.subtree(folder)? {
+            Some(tree) if !folder.is_empty() && tree.links_to_surroundings() => {
+                Tree::new(read("")?)?.subtree(folder)
+            }
+            tree => Ok(tree),
+        }
+    }
+
+    fn folder_in(&self, git: &Git) -> Result<&str> {
+        unicode(self.project.strip_prefix(&git.top).context("the project is outside its git working tree")?)
+    }
+}
+
+fn real(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().with_context(|| format!("can't find {}", path.display()))
+}

@@ -1,1 +1,0 @@
-//! A folder's contents, by digest.
