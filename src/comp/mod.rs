@@ -3,15 +3,18 @@
 //! Nothing here starts a browser. `pipeline::comp` runs the jobs, and is the gate.
 
 mod assets;
+pub mod evidence;
 mod judge;
 pub mod mismatch;
 pub mod origin;
 pub mod picture;
+mod project;
 pub mod score;
 mod spec;
 pub mod tighten;
 
 pub use judge::{Judged, Seen, judge};
+pub use project::Project;
 pub use spec::Spec;
 
 use crate::model::Digest;

@@ -1,1 +1,2 @@
 //! comps
+mod pixelmatch;
