@@ -82,10 +82,10 @@ impl Spec {
     }
 
     /// A job for each view, and then one for each state. A view's job asks first about every raster
-    /// image, and then about each of `measured_assets`.
-    pub fn jobs(&self) -> Vec<Job> {
+    /// image, and then about each of `measured_assets`. `base` has the clock, the mocks and the like.
+    pub fn jobs(&self, base: &Job) -> Vec<Job> {
         let of_views = self.targets.iter().map(|target| {
-            let mut job = self.job(target, &[]);
+            let mut job = self.job(base, target, &[]);
             let files = self.measured_assets(target).map(|(_, bytes)| Some(Digest::of(bytes)));
             job.steps.extend([None].into_iter().chain(files).map(|file| {
                 Step::new("measure images", Action::Asset(AssetQuery { file, area: target.area() }))
@@ -93,7 +93,7 @@ impl Spec {
             job
         });
         of_views
-            .chain(self.comp.states.iter().map(|state| self.job(&self.targets[0], &state.steps)))
+            .chain(self.comp.states.iter().map(|state| self.job(base, &self.targets[0], &state.steps)))
             .collect()
     }
 
@@ -102,7 +102,7 @@ impl Spec {
         target.assets().filter_map(|(region, asset)| Some((region, self.assets.get(&asset.file)?.as_slice())))
     }
 
-    fn job(&self, target: &Target, further_steps: &[Step]) -> Job {
+    fn job(&self, base: &Job, target: &Target, further_steps: &[Step]) -> Job {
         let comp = &self.comp;
         let open =
             Step::new(format!("goto {}", comp.page), Action::Goto { url: comp.page.clone(), status: None });
@@ -120,9 +120,7 @@ impl Spec {
                 scale: f64::from(target.view.ratio),
                 ..Profile::default()
             },
-            timing: comp.timing,
-            mocks: comp.mocks.clone(),
-            ..Job::default()
+            ..base.clone()
         }
     }
 }

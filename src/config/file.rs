@@ -149,7 +149,7 @@ fn assemble(spec: FileSpec, parts: &[Included]) -> Checked<Plan> {
         sequences.add(&part.sequences, document).map_err(|mistake| mistake.within(document))?;
     }
     plan.scenarios = scenarios(&spec.pages, parts, &sequences, &plan)?;
-    plan.comps = comp::comps(spec.comp, &sequences, &plan)?;
+    plan.comps = comp::comps(spec.comp, &sequences)?;
     Ok(plan)
 }
 

@@ -6,6 +6,7 @@
 mod changes;
 mod checks;
 mod comp;
+mod comp_values;
 mod devices;
 mod discover;
 mod error;

@@ -10,7 +10,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    job::{Mock, Timing},
     outcome::Rect,
     profile::{Engine, Scheme},
     step::{Locator, Step},
@@ -32,8 +31,6 @@ pub struct Comp {
     /// The one engine that the budgets belong to.
     pub engine: Engine,
     pub scheme: Scheme,
-    pub timing: Timing,
-    pub mocks: Vec<Mock>,
     /// What a person does between opening the page and seeing what the picture shows.
     pub steps: Vec<Step>,
     /// Never empty: the main view comes first.
