@@ -97,7 +97,7 @@ fn allowances(scenario: &Scenario) -> Vec<String> {
     let request = |pattern: &RequestPattern| {
         pattern.method.as_ref().map_or(pattern.url.clone(), |method| format!("{method} {}", pattern.url))
     };
-    let rules = scenario.rules.iter().map(|rule| format!("rule {}", json!(rule)));
+    let rules = scenario.rules.iter().map(|rule| format!("rule {rule}"));
     let mocks = scenario.mocks.iter().map(|mock| {
         let headers = mock.headers.iter().map(|(name, value)| format!("{name}: {value}"));
         let answer: Vec<_> =

@@ -31,15 +31,18 @@ pub fn discover(plan: &Plan, build: &dyn Files) -> Result<Vec<Scenario>> {
     Ok(found)
 }
 
+pub(super) fn is_html(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| matches!(&*extension.to_lowercase(), "html" | "htm"))
+}
+
 fn html_files(plan: &Plan, base: &str, build: &dyn Files) -> Result<Vec<Scenario>> {
-    let is_html = |path: &&String| {
-        path.rsplit_once('.')
-            .is_some_and(|(_, extension)| matches!(&*extension.to_lowercase(), "html" | "htm"))
-    };
     let scenario = |path: &String| {
-        page(path, &format!("{base}{}", utf8_percent_encode(path, PATH_ESCAPES)), None, &plan.shared)
+        // An app's router knows `/`, and would show its "not found" page at `/index.html`.
+        let folder = path.strip_suffix("index.html").filter(|rest| rest.is_empty() || rest.ends_with('/'));
+        let url = format!("{base}{}", utf8_percent_encode(folder.unwrap_or(path), PATH_ESCAPES));
+        page(path, &url, None, &plan.shared)
     };
-    Ok(build.list()?.iter().filter(is_html).map(scenario).collect())
+    Ok(build.list()?.iter().filter(|path| is_html(path)).map(scenario).collect())
 }
 
 #[derive(Deserialize)]

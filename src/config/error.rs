@@ -107,7 +107,11 @@ fn reword(span: Range<usize>, message: &str) -> Mistake {
             message.strip_prefix(serde_term).and_then(|rest| rest.rsplit_once("`, expected "))
         {
             let known = expected.split('`').skip(1).step_by(2);
-            return Mistake::new(span, format!("{term} `{written}`")).suggest(written, known);
+            let mistake = Mistake::new(span, format!("{term} `{written}`"));
+            if ["pages", "include", "storybook", "now"].contains(&written) {
+                return mistake.help("this key belongs to the whole config: move it above the first [table]");
+            }
+            return mistake.suggest(written, known);
         }
     }
     let terms = [

@@ -18,6 +18,7 @@ mod profiles;
 mod recipes;
 mod scenario;
 mod sequences;
+mod starter;
 mod step;
 mod values;
 mod verbs;
@@ -30,6 +31,7 @@ pub use self::{
     discover::discover,
     files::{Files, Folder},
     fill::{now, resolve},
+    starter::{Kind, starter},
 };
 use crate::model::plan::Plan;
 

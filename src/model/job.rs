@@ -2,7 +2,7 @@
 //!
 //! It names no scenario, side or host path, so its digest can be part of a cache key.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, fmt, time::Duration};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -88,6 +88,22 @@ pub enum Rule {
     Rewrite { pattern: String, with: String, within: RewriteScope },
     /// Paints over the selected elements, and leaves their content out of the DOM.
     Mask { css: String },
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::IgnoreAttribute { name, on: None } => write!(f, "ignore the attribute {name}"),
+            Self::IgnoreAttribute { name, on: Some(css) } => {
+                write!(f, "ignore the attribute {name} on {css}")
+            }
+            Self::Rewrite { pattern, with, within } => {
+                write!(f, "rewrite /{pattern}/ to {with:?} in ")?;
+                within.serialize(f)
+            }
+            Self::Mask { css } => write!(f, "mask {css}"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
