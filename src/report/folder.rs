@@ -101,8 +101,9 @@ pub fn remember(store: &Path, out: &Path) {
 }
 
 /// The folder of the newest report that was made from the current folder.
-pub fn last(store: &Path) -> Result<PathBuf> {
-    let noted = note_path(store).and_then(fs::read).map(|path| PathBuf::from(OsString::from_vec(path)));
+pub fn last(store: Option<&Path>) -> Result<PathBuf> {
+    let noted = store.and_then(|store| note_path(store).and_then(fs::read).ok());
+    let noted = noted.map(|path| PathBuf::from(OsString::from_vec(path)));
     let written = |out: PathBuf| Some((fs::metadata(out.join(JSON)).ok()?.modified().ok()?, out));
     let newest =
         noted.into_iter().chain([DEFAULT_FOLDER.into()]).filter_map(written).max_by_key(|(time, _)| *time);
@@ -123,7 +124,7 @@ fn claim(out: &Path) -> Result<()> {
             "{path:?} was not written by parity, which won't replace it: move it, or choose another --out"
         );
     }
-    let is_new = !out.exists();
+    let is_new = fs::read_dir(out).map_or(true, |mut entries| entries.next().is_none());
     fs::create_dir_all(out).with_context(|| format!("cannot make the report's folder {out:?}"))?;
     // A report that git saw would be part of the next run's source.
     if let Some(ours) = out.ancestors().take(2).find(|folder| folder.ends_with(".parity")) {

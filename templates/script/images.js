@@ -1,0 +1,237 @@
+// A result's images: the ways to compare them, and a card for each changed area that says why it changed.
+/* global make, toggle, Stage */
+/* exported ImageViewer, MODES */
+
+const MODES = { side: "Side by side", slider: "Slider", flicker: "Flicker", diff: "Diff", overlay: "Overlay" };
+/** @typedef {keyof typeof MODES} Mode */
+
+/** What the reader chose holds from one result to the next. */
+const preferred = { pixels: /** @type {Mode} */ ("side"), comp: /** @type {Mode} */ ("overlay"), boxes: true };
+
+const CROP = { width: 220, height: 96, margin: 10 };
+
+class ImageViewer {
+  element = make("div", "images");
+  #modes = make("div", "tabs modes");
+  #chips = make("div", "chips views");
+  #cards = make("div", "images");
+  #scale = make("output");
+  #mix = make("input", "mix");
+  #stage = new Stage(
+    (scale) => (this.#scale.value = `${Math.round(scale * 100)}%`),
+    (percent) => this.#setMix(percent),
+  );
+  #check;
+  #views;
+  #view;
+  #area = -1;
+  /** @type {Partial<Record<"reference" | "candidate" | "diff", Picture>>} Those that have loaded. */
+  #pictures = {};
+
+  /**
+   * @param {Check} check
+   * @param {View[]} views Not empty.
+   */
+  constructor(check, views) {
+    this.#check = check;
+    this.#views = views;
+    this.#view = views.find((view) => view.changed) ?? views[0];
+    Object.assign(this.#mix, { type: "range", step: "any", ariaLabel: "How the two images are mixed", hidden: true });
+    this.#mix.addEventListener("input", () => this.#setMix(this.#mix.valueAsNumber));
+    this.#setMix(50);
+    this.#stage.element.classList.toggle("unboxed", !preferred.boxes);
+    this.#chips.hidden = views.length < 2;
+    const bar = make("div", "bar", this.#modes, this.#mix, this.#zoomButtons());
+    this.element.append(bar, this.#chips, this.#stage.element, this.#cards);
+    this.#openView(this.#view);
+  }
+
+  /** @param {Mode} mode */
+  setMode(mode) {
+    preferred[this.#kind()] = mode;
+    this.#show();
+  }
+
+  /** @param {1 | -1} direction */
+  stepView(direction) {
+    const next = this.#views[this.#views.indexOf(this.#view) + direction];
+    if (next) this.#openView(next);
+  }
+
+  /** @param {1 | -1} direction Goes on into the other views that have changed areas. */
+  async stepArea(direction) {
+    const all = this.#views.flatMap((view) => (view.areas ?? []).map((_, area) => ({ view, area })));
+    const here = all.findIndex(({ view, area }) => view === this.#view && area === Math.max(this.#area, 0));
+    const next = all.at((this.#area < 0 ? Math.max(here, 0) : here + direction) % all.length);
+    if (!next) return;
+    if (next.view !== this.#view) await this.#openView(next.view);
+    if (next.view === this.#view) this.#zoomToArea(next.area);
+  }
+
+  /** @param {number} [factor] Fits the image, if left out. */
+  zoom(factor) {
+    if (!this.#isShowing()) return;
+    if (factor) this.#stage.zoomBy(factor);
+    else this.#stage.fit();
+  }
+
+  resized() {
+    if (this.#isShowing()) this.#stage.resized();
+  }
+
+  flipBoxes() {
+    preferred.boxes = !this.#stage.element.classList.toggle("unboxed");
+  }
+
+  #kind() {
+    return this.#check.comp ? "comp" : "pixels";
+  }
+
+  #isShowing() {
+    return Object.keys(this.#pictures).length > 0;
+  }
+
+  /** @param {number} percent */
+  #setMix(percent) {
+    this.#mix.valueAsNumber = percent;
+    this.#stage.element.style.setProperty("--mix", `${this.#mix.value}%`);
+  }
+
+  #zoomButtons() {
+    /** @type {(text: string, title: string, act: () => void) => HTMLElement} */
+    const button = (text, title, act) => Object.assign(make("button", "", text), { title, onclick: act });
+    const hasAreas = this.#views.some((view) => view.areas);
+    return make(
+      "div",
+      "tabs zoom",
+      hasAreas && button("Zoom to change", "Next change (n)", () => this.stepArea(1)),
+      button("Fit", "Fit (0)", () => this.zoom()),
+      button("−", "Zoom out (-)", () => this.zoom(0.5)),
+      this.#scale,
+      button("+", "Zoom in (+)", () => this.zoom(2)),
+    );
+  }
+
+  /** @param {View} view */
+  async #openView(view) {
+    this.#view = view;
+    this.#area = -1;
+    const chip = (/** @type {View} */ other) =>
+      toggle(other === view, () => this.#openView(other), other.changed && make("i", "dot fail"), other.label);
+    this.#chips.replaceChildren(...this.#views.map(chip));
+
+    const [before, after] = this.#check.captions ?? ["Reference", "Candidate"];
+    const both = view.changed ? after : `${before} and ${after.toLowerCase()}`;
+    const [reference, candidate, diff] = await Promise.all([
+      loadPicture(before, view.reference),
+      loadPicture(both, view.candidate),
+      loadPicture("Differing pixels", view.diff),
+    ]);
+    if (view !== this.#view) return;
+    this.#pictures = { ...(reference && { reference }), ...(candidate && { candidate }), ...(diff && { diff }) };
+    this.#show();
+    this.zoom();
+    this.#cards.replaceChildren(...(view.areas ?? []).map((area, index) => this.#card(area, index)));
+  }
+
+  #show() {
+    const { reference, candidate, diff } = this.#pictures;
+    const sides = [reference, candidate].filter((picture) => picture !== undefined);
+    const offered = (/** @type {string} */ mode) => (mode === "diff" ? diff !== undefined : sides.length === 2);
+    const mode = offered(preferred[this.#kind()]) ? preferred[this.#kind()] : "side";
+    const modes = /** @type {Mode[]} */ (Object.keys(MODES)).filter(offered);
+    this.#modes.replaceChildren(...modes.map((one) => toggle(one === mode, () => this.setMode(one), MODES[one])));
+    this.#modes.style.visibility = modes.length > 0 ? "" : "hidden";
+    this.#mix.hidden = mode !== "slider" && mode !== "overlay";
+    if (sides.length === 0) {
+      this.#pictures = {};
+      const text = "This image is not in the report's folder. That of a passing capture is never downloaded.";
+      this.#stage.element.replaceChildren(make("p", "empty", text));
+    } else if (mode === "diff" && diff) {
+      this.#stage.show(mode, [[diff]], this.#boxes());
+    } else {
+      this.#stage.show(mode, mode === "side" ? sides.map((side) => [side]) : [sides], this.#boxes());
+    }
+  }
+
+  /** @returns {Box[]} */
+  #boxes() {
+    const { outlines = [], masks = [] } = this.#check.comp ?? {};
+    return [
+      ...masks.map((rect) => ({ rect, className: "mask" })),
+      ...outlines.map(({ name, rect, passed }) => ({ rect, className: passed ? "pass" : "fail", label: name })),
+      ...(this.#view.areas ?? []).map(({ rect }, index) => ({ rect, className: "area", label: String(index + 1) })),
+    ];
+  }
+
+  /** @param {number} index */
+  #zoomToArea(index) {
+    const area = this.#view.areas?.[index];
+    if (!area || !this.#isShowing()) return;
+    this.#area = index;
+    this.#stage.zoomTo(area.rect);
+    [...this.#cards.children].forEach((card, other) => card.setAttribute("aria-pressed", String(other === index)));
+    this.#stage.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /**
+   * @param {Area} area
+   * @param {number} index
+   */
+  #card({ rect, causes }, index) {
+    const where = make("small", "", `${rect.width}×${rect.height} px at ${rect.x}, ${rect.y}`);
+    const { reference, candidate } = this.#pictures;
+    const crops = [reference, candidate].map((picture) => picture && cropElement(picture, rect));
+    const card = toggle(
+      false,
+      () => this.#zoomToArea(index),
+      make("span", "number", String(index + 1)),
+      make("span", "", ...causes.map(causeElement), where),
+      make("span", "crops", ...crops),
+    );
+    card.className = "card";
+    return card;
+  }
+}
+
+/**
+ * @param {string} caption
+ * @param {string} [path]
+ * @returns {Promise<Picture | undefined>}
+ */
+function loadPicture(caption, path) {
+  return new Promise((resolve) => {
+    if (!path) return resolve(undefined);
+    const image = Object.assign(new Image(), { src: path, alt: caption });
+    image.addEventListener("load", () => resolve({ caption, image }));
+    image.addEventListener("error", () => resolve(undefined));
+  });
+}
+
+/**
+ * A small window on a changed area.
+ * @param {Picture} picture
+ * @param {Rect} rect
+ */
+function cropElement({ caption, image }, { x, y, width, height }) {
+  const room = Math.min(CROP.width / (width + 2 * CROP.margin), CROP.height / (height + 2 * CROP.margin));
+  const scale = room < 1 ? Math.max(room, 0.5) : Math.floor(room);
+  // An area too large for the window shows from its start, where the change that moved the rest is.
+  /** @type {(start: number, length: number, size: number) => string} */
+  const offset = (start, length, size) =>
+    `${Math.round(Math.max((size - length * scale) / 2, CROP.margin) - start * scale)}px`;
+  const copy = Object.assign(new Image(), { src: image.src, alt: caption, title: caption });
+  Object.assign(copy.style, { left: offset(x, width, CROP.width), top: offset(y, height, CROP.height), scale });
+  if (scale < 1) copy.style.imageRendering = "auto";
+  const frame = make("span", "crop", copy);
+  Object.assign(frame.style, { width: `${CROP.width}px`, height: `${CROP.height}px` });
+  return frame;
+}
+
+/** @param {Cause} cause */
+function causeElement({ element, changes, note }) {
+  const lines = Object.entries(changes).map(([property, [before, after]]) =>
+    make("span", "", `${property}: `, make("del", "", before), " → ", make("ins", "", after)),
+  );
+  return make("code", "cause", make("b", "", element), "  ", ...lines, note && make("span", "", note));
+}
