@@ -1,8 +1,36 @@
-use crate::model::report::Verdict;
+use camino::Utf8PathBuf;
 
+use crate::{
+    model::report::{RunKind, Verdict},
+    pipeline::{options::Scope, run::Run, session::Session},
+    report::DEFAULT_FOLDER,
+};
+
+/// Compare the candidate with the reference (the default command)
 #[derive(clap::Args)]
-pub struct Args {}
+#[group(id = "run-command")]
+pub struct Args {
+    #[command(flatten)]
+    run: Run,
+    #[command(flatten)]
+    scope: Scope,
+    /// The folder for the report
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_FOLDER)]
+    out: Utf8PathBuf,
+    /// Only build and seed, and write the seed here for shards to share
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["seed", "shard"])]
+    save_seed: Option<Utf8PathBuf>,
+}
 
-pub fn execute(_: Args) -> anyhow::Result<Verdict> {
-    anyhow::bail!("this command is not built yet")
+pub fn execute(Args { run, scope, out, save_seed }: Args) -> anyhow::Result<Verdict> {
+    let outputs: Vec<_> =
+        [Some(&*out), save_seed.as_deref(), run.seed.as_deref()].into_iter().flatten().collect();
+    let open = || Session::open(&scope, &run.candidate, &outputs);
+    let Some(folder) = &save_seed else {
+        return Session::report(RunKind::Compare, &out, open, |session, report| run.compare(session, report));
+    };
+    let session = open()?;
+    let saved = session.store().healing(|| run.save_seed(&session, folder));
+    session.progress.finish();
+    saved.and(session.store().finish()).map(|()| Verdict::Pass)
 }

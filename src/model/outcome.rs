@@ -32,6 +32,10 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn capture(&self, name: &str) -> Option<&Capture> {
+        self.captures.iter().find(|capture| capture.name == name)
+    }
+
     pub fn problems(&self) -> impl Iterator<Item = &Problem> {
         self.captures.iter().flat_map(|capture| &capture.problems).chain(&self.later_problems)
     }

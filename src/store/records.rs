@@ -95,9 +95,9 @@ impl Store {
     }
 
     /// Asks the remote at once about many keys that this machine has nothing for.
-    pub fn prefetch<'a>(&self, keys: impl IntoIterator<Item = &'a Key>) {
+    pub fn prefetch(&self, keys: impl IntoIterator<Item = Key>) {
         if let Some(remote) = &self.remote {
-            let digests = keys.into_iter().filter(|key| key.inputs.stage.travels()).map(Key::digest);
+            let digests = keys.into_iter().filter(|key| key.inputs.stage.travels()).map(|key| key.digest());
             remote.prefetch(digests.filter(|digest| self.record_paths(*digest).is_empty()).collect());
         }
     }

@@ -1,0 +1,145 @@
+//! Compares the captures of the two sides, in three layers each.
+
+use super::{Case, Round, is_failure};
+use crate::model::{
+    Digest,
+    outcome::{Capture, Outcome, Problem, Stop},
+    report::{Check, Layer, Status},
+};
+
+/// The name of the result that compares the problems which no capture covers.
+pub const LATER_PROBLEMS: &str = "after the last capture";
+
+/// What became of one capture step on one side.
+#[derive(Clone, Copy)]
+enum Fate<'a> {
+    Taken(&'a Capture),
+    /// The side has no such page, or has it as unavailable.
+    Absent,
+    Stopped(&'a Stop),
+    /// The worker left it out and gave no reason.
+    Lost,
+}
+
+impl<'a> Fate<'a> {
+    fn of(outcome: Option<&'a Outcome>, step: usize, name: &str) -> Self {
+        let Some(outcome) = outcome else { return Self::Absent };
+        match (outcome.capture(name), &outcome.stop) {
+            (Some(capture), _) => Self::Taken(capture),
+            _ if outcome.unavailable.contains(&step) => Self::Absent,
+            (None, Some(stop)) => Self::Stopped(stop),
+            (None, None) => Self::Lost,
+        }
+    }
+
+    fn capture(self) -> Option<&'a Capture> {
+        if let Self::Taken(capture) = self { Some(capture) } else { None }
+    }
+}
+
+pub fn judge(case: Case, round: Round) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for (step, name) in case.captures() {
+        let fates = round.map(|outcome| Fate::of(outcome, step, name));
+        let captures = fates.map(Fate::capture);
+        for check in case.layers(name) {
+            let [reference, candidate] = captures.map(|capture| Some(digest(capture?, check.layer)));
+            checks.push(decide(case, step, fates, Check { reference, candidate, ..check }));
+        }
+    }
+    checks.extend(later_problems(case, round));
+    checks
+}
+
+fn decide(case: Case, step: usize, fates: [Fate; 2], check: Check) -> Check {
+    let not_run = |check, reason, declared| Check { status: Status::NotRun, reason, declared, ..check };
+    match fates {
+        [Fate::Taken(reference), Fate::Taken(candidate)] => match shows_nothing(reference, candidate) {
+            Some(reason) => not_run(check, reason, false),
+            None => compared(check),
+        },
+        [Fate::Lost, _] | [_, Fate::Lost] => not_run(check, "the capture was not taken".into(), false),
+        [_, Fate::Stopped(stop)] => {
+            not_run(check, format!("the candidate {}", case.describe(stop)), case.allows(stop))
+        }
+        [Fate::Stopped(stop), Fate::Taken(_)] if is_failure(stop) => {
+            differs(check, format!("added: the reference {}", case.describe(stop)))
+        }
+        [Fate::Stopped(stop), Fate::Taken(_)] => {
+            not_run(check, format!("the reference {}", case.describe(stop)), case.allows(stop))
+        }
+        [Fate::Absent, Fate::Taken(_)] => differs(check, "added: only the candidate has it".into()),
+        [Fate::Taken(_) | Fate::Stopped(_), Fate::Absent] => {
+            let reference = check.reference.or_else(|| Some(Digest::of_value(&case.scenario.steps)));
+            differs(Check { reference, ..check }, "removed: only the reference has it".into())
+        }
+        [Fate::Absent, Fate::Absent] => {
+            not_run(check, super::journey::unavailable(&case.scenario.steps[step]), true)
+        }
+    }
+}
+
+fn compared(check: Check) -> Check {
+    if check.reference == check.candidate {
+        return Check { status: Status::Pass, ..check };
+    }
+    let reason = match check.layer {
+        Layer::Pixels => "the pixels differ",
+        Layer::Dom => "the DOM differs",
+        _ => "the errors differ",
+    };
+    differs(check, reason.into())
+}
+
+fn differs(check: Check, reason: String) -> Check {
+    Check { status: Status::Fail, reason, acceptable: true, ..check }
+}
+
+/// Two empty pages or two error pages are alike without showing that the app is.
+fn shows_nothing(reference: &Capture, candidate: &Capture) -> Option<String> {
+    const EXPECT_STATUS: &str = "If that is meant, give the goto step a `status`";
+    match (reference.http_error, candidate.http_error) {
+        (Some(old), Some(new)) if old == new => {
+            Some(format!("the page's address gives HTTP {new} on both sides. {EXPECT_STATUS}"))
+        }
+        (Some(old), Some(new)) => Some(format!(
+            "the page's address gives HTTP {old} on the reference and HTTP {new} on the candidate. \
+             {EXPECT_STATUS}"
+        )),
+        (None, None) if reference.blank && candidate.blank => Some(
+            "the page is blank on both sides. Check its errors and `[serve] base`; if it is meant to be \
+             blank, give the capture step `blank = true`"
+                .into(),
+        ),
+        _ => None,
+    }
+}
+
+/// A journey's problems are all judged on the candidate alone, these among them.
+fn later_problems(case: Case, round: Round) -> Option<Check> {
+    let [reference, candidate] = [round[0]?, round[1]?];
+    let finished = reference.stop.is_none() && candidate.stop.is_none();
+    let quiet = reference.later_problems.is_empty() && candidate.later_problems.is_empty();
+    (finished && !quiet && !case.scenario.is_journey()).then(|| {
+        compared(Check {
+            reference: Some(Digest::of(problem_lines(&reference.later_problems))),
+            candidate: Some(Digest::of(problem_lines(&candidate.later_problems))),
+            ..case.check(LATER_PROBLEMS, Layer::Errors)
+        })
+    })
+}
+
+fn digest(capture: &Capture, layer: Layer) -> Digest {
+    match layer {
+        Layer::Pixels => capture.pixels_digest(),
+        Layer::Dom => capture.dom,
+        _ => Digest::of(problem_lines(&capture.problems)),
+    }
+}
+
+/// Problems as text, one a line, in an order that doesn't depend on when they came.
+pub fn problem_lines<'a>(problems: impl IntoIterator<Item = &'a Problem>) -> String {
+    let mut lines: Vec<_> = problems.into_iter().map(|problem| format!("{problem}\n")).collect();
+    lines.sort();
+    lines.concat()
+}

@@ -1,0 +1,48 @@
+//! What a report says about a case beside its results: gaps, rules, scripts and shared problems.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Case, Round};
+use crate::model::{
+    report::{GapReport, Report, RuleReport, ScenarioNote},
+    step::Action,
+};
+
+/// Adds a case's notes to a report.
+pub fn add(report: &mut Report, case: Case, round: Round) {
+    let note = |text: String| ScenarioNote { scenario: case.scenario.name.clone(), text };
+    report.gaps.extend(gaps(case, round));
+    report.shared_problems.extend(shared_problems(round).into_iter().map(note));
+    report.evals.extend(case.scenario.steps.iter().filter_map(|step| match &step.action {
+        Action::Eval { script } => Some(note(script.clone())),
+        _ => None,
+    }));
+    for (index, rule) in case.scenario.rules.iter().enumerate() {
+        // A rule that only the reference needs is still of use.
+        let counts = round.iter().flatten().filter_map(|outcome| outcome.rule_matches.get(index));
+        report.rules.push(RuleReport { rule: rule.to_string(), matches: counts.copied().max().unwrap_or(0) });
+    }
+}
+
+fn gaps(case: Case, round: Round) -> Vec<GapReport> {
+    let mut gaps = BTreeMap::new();
+    for capture in round.iter().flatten().flat_map(|outcome| &outcome.captures) {
+        for gap in &capture.gaps {
+            gaps.insert((&capture.name, gap), case.declares(&gap.kind));
+        }
+    }
+    let reports = gaps.into_iter().map(|((name, gap), declared)| GapReport {
+        scenario: case.scenario.name.clone(),
+        profile: case.profile.name.clone(),
+        name: name.clone(),
+        gap: gap.clone(),
+        declared,
+    });
+    reports.collect()
+}
+
+fn shared_problems(round: Round) -> Vec<String> {
+    let problems = round.map(|outcome| outcome.into_iter().flat_map(|outcome| outcome.problems()));
+    let [reference, candidate] = problems.map(BTreeSet::from_iter);
+    reference.intersection(&candidate).map(ToString::to_string).collect()
+}

@@ -1,0 +1,106 @@
+//! What all pools of a run share: the store, the sandbox, and the limit on jobs at once.
+
+use std::{
+    fs,
+    num::NonZeroUsize,
+    panic::resume_unwind,
+    sync::{
+        Condvar, Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
+    thread,
+};
+
+use anyhow::Result;
+
+use super::{NoEngine, lock};
+use crate::{model::profile::Engine, sandbox::Sandbox, store::Store};
+
+/// Each job at once keeps a worker on either side, with its browser and its app.
+const BYTES_FOR_A_JOB: u64 = 1 << 30;
+
+pub struct Host {
+    pub store: Store,
+    pub sandbox: Sandbox,
+    jobs: usize,
+    running: Mutex<usize>,
+    finished: Condvar,
+}
+
+/// The right to run one job.
+pub(super) struct Turn<'a>(&'a Host);
+
+impl Host {
+    /// `jobs` defaults to what the cores and the memory allow.
+    pub fn new(store: Store, sandbox: Sandbox, jobs: Option<NonZeroUsize>) -> Self {
+        let jobs = jobs.map_or_else(default_jobs, NonZeroUsize::get);
+        Self { store, sandbox, jobs, running: Mutex::new(0), finished: Condvar::new() }
+    }
+
+    /// Says how to get an engine that the runtime lacks.
+    pub fn require(&self, engine: Engine) -> Result<(), NoEngine> {
+        let runtime = self.sandbox.runtime();
+        let missing = || NoEngine(format!("it is missing; {}", runtime.engine_cure(engine)));
+        runtime.browser(engine).map(drop).ok_or_else(missing)
+    }
+
+    /// Works on as many items at once as there are jobs, and gives the results in order.
+    /// After an error no further item is begun.
+    pub fn map<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
+        let next = AtomicUsize::new(0);
+        let done = Mutex::new(Vec::new());
+        thread::scope(|scope| {
+            for _ in 0..self.jobs.min(items.len()) {
+                scope.spawn(|| {
+                    loop {
+                        let index = next.fetch_add(1, Ordering::Relaxed);
+                        let Some(item) = items.get(index) else { break };
+                        let result = work(item);
+                        if result.is_err() {
+                            next.store(items.len(), Ordering::Relaxed);
+                        }
+                        lock(&done).push((index, result));
+                    }
+                });
+            }
+        });
+        let mut done = done.into_inner().unwrap_or_else(PoisonError::into_inner);
+        done.sort_by_key(|(index, _)| *index);
+        done.into_iter().map(|(_, result)| result).collect()
+    }
+
+    pub(super) fn turn(&self) -> Turn<'_> {
+        let free = self.finished.wait_while(lock(&self.running), |running| *running >= self.jobs);
+        *free.unwrap_or_else(PoisonError::into_inner) += 1;
+        Turn(self)
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        *lock(&self.0.running) -= 1;
+        self.0.finished.notify_one();
+    }
+}
+
+/// Does the work of side 0 and of side 1 at once.
+pub fn both<R: Send>(work: impl Fn(usize) -> Result<R> + Sync) -> Result<[R; 2]> {
+    thread::scope(|scope| {
+        let first = scope.spawn(|| work(0));
+        let second = work(1);
+        Ok([first.join().unwrap_or_else(|panic| resume_unwind(panic))?, second?])
+    })
+}
+
+fn default_jobs() -> usize {
+    let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let machine = rustix::system::sysinfo();
+    let container = fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
+    let allowed = container.and_then(|limit| limit.trim().parse().ok()).unwrap_or(u64::MAX);
+    let memory = (machine.totalram * u64::from(machine.mem_unit)).min(allowed);
+    cores.min((memory / BYTES_FOR_A_JOB) as usize).max(1)
+}

@@ -1,0 +1,176 @@
+//! Workers, and the jobs that they run. Nothing is unpacked or started until the first job.
+//!
+//! ```text
+//! let host = Host::new(Store::open()?, Sandbox::new(Runtime::load()?, options)?, None);
+//! let pool = Pool::new(&host, App::of_static(tree));
+//! let outcome = pool.capture(&job)??;   // its blobs are now in host.store
+//! ```
+
+mod host;
+mod stage;
+mod worker;
+
+use std::{
+    fmt,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+
+pub use self::host::{Host, both};
+use self::{stage::Stage, worker::Worker};
+use crate::model::{
+    job::Job,
+    outcome::{Outcome, Stop, StopKind},
+    plan::{SeedRecipe, Serve},
+    protocol::{Exports, Reply, Request},
+    tree::Tree,
+};
+
+/// What a worker gets on top of its own time limits, before it counts as hung.
+const GRACE: Duration = Duration::from_secs(120);
+
+/// A step can wait more than once: for its target, for answers, and at each stop of a scroll.
+const WAITS_IN_A_STEP: u32 = 8;
+
+/// All that one side's workers can see.
+#[derive(Clone, Default)]
+pub struct App {
+    pub build: Tree,
+    pub serve: Serve,
+    /// The folder that a server starts in.
+    pub root: Tree,
+    /// The seeded data folder.
+    pub data: Option<Tree>,
+    /// The files that the seed and helper commands run in.
+    pub checks: Option<Tree>,
+}
+
+impl App {
+    pub fn of_static(build: Tree) -> Self {
+        Self { build, ..Self::default() }
+    }
+}
+
+/// Why a job's engine is missing or would not start.
+#[derive(Clone, Debug)]
+pub struct NoEngine(pub String);
+
+impl fmt::Display for NoEngine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for NoEngine {}
+
+/// The workers of one app. Threads can share it, and dropping it ends them.
+pub struct Pool<'a> {
+    host: &'a Host,
+    app: App,
+    idle: Mutex<Vec<Worker>>,
+    stage: Mutex<Option<Arc<Stage>>>,
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(host: &'a Host, app: App) -> Self {
+        Self { host, app, idle: Mutex::default(), stage: Mutex::default() }
+    }
+
+    pub fn app(&self) -> &App {
+        &self.app
+    }
+
+    /// Runs a job afresh, once the host has a free turn. The job's files must be in the store.
+    ///
+    /// A worker that dies or hangs gives an outcome that was not run. An app that fails is an error.
+    pub fn capture(&self, job: &Job) -> Result<Result<Outcome, NoEngine>> {
+        if let Err(missing) = self.host.require(job.profile.engine) {
+            return Ok(Err(missing));
+        }
+        let _turn = self.host.turn();
+        self.stage()?.provide(&self.host.store, job)?;
+        let mut worker = self.worker()?;
+        let limit = job.timing.timeout.saturating_mul(WAITS_IN_A_STEP * job.steps.len() as u32);
+        let answer = match worker.ask(&Request::Capture(Box::new(job.clone())), self.with_grace(limit)) {
+            Ok(Reply::Captured(outcome)) => {
+                worker.take_blobs(&self.host.store, &outcome)?;
+                Ok(*outcome)
+            }
+            Ok(Reply::NoEngine { reason }) => Err(NoEngine(reason)),
+            Ok(other) => return Err(self.failure(other)),
+            Err(lost) => {
+                let (reason, log) = (lost.to_string(), worker.last_words());
+                let stop = Stop { step: 0, kind: StopKind::NotRun, reason, screenshot: None, log };
+                return Ok(Ok(Outcome { stop: Some(stop), ..Outcome::default() }));
+            }
+        };
+        lock(&self.idle).push(worker);
+        Ok(answer)
+    }
+
+    /// Runs jobs side by side, and gives their answers in order.
+    pub fn capture_all(&self, jobs: &[Job]) -> Result<Vec<Result<Outcome, NoEngine>>> {
+        self.host.map(jobs, |job| self.capture(job))
+    }
+
+    /// Starts the app on an empty data folder and seeds it. The folder goes into the store.
+    pub fn seed(&self, recipe: &SeedRecipe, now: Timestamp) -> Result<(Tree, Exports)> {
+        let _turn = self.host.turn();
+        let mut worker = self.worker()?;
+        let request = Request::Seed { command: recipe.command.clone(), now, timeout: recipe.timeout };
+        match worker.ask(&request, self.with_grace(recipe.timeout)) {
+            Ok(Reply::Seeded { exports }) => Ok((worker.take_data(&self.host.store)?, exports)),
+            Ok(other) => Err(self.failure(other)),
+            Err(lost) => bail!("{lost}\n{}", worker.last_words()),
+        }
+    }
+
+    fn stage(&self) -> Result<Arc<Stage>> {
+        let mut stage = lock(&self.stage);
+        Ok(match &*stage {
+            Some(stage) => stage.clone(),
+            None => stage.insert(Arc::new(Stage::new(self.host, &self.app)?)).clone(),
+        })
+    }
+
+    fn worker(&self) -> Result<Worker> {
+        let idle = lock(&self.idle).pop();
+        idle.map_or_else(|| Worker::start(&self.host.sandbox, &*self.stage()?), Ok)
+    }
+
+    fn with_grace(&self, limit: Duration) -> Duration {
+        let start = match &self.app.serve {
+            Serve::Server(recipe) => recipe.ready_timeout,
+            Serve::Static(_) => Duration::ZERO,
+        };
+        limit.saturating_add(start).saturating_add(GRACE)
+    }
+
+    fn failure(&self, reply: Reply) -> anyhow::Error {
+        match reply {
+            Reply::Failed { reason } => {
+                anyhow::Error::msg(self.host.sandbox.runtime().with_tool_cure(&reason))
+            }
+            _ => anyhow::anyhow!("a worker answered another question than the one it was asked"),
+        }
+    }
+}
+
+impl Drop for Pool<'_> {
+    fn drop(&mut self) {
+        let workers = std::mem::take(&mut *lock(&self.idle));
+        std::thread::scope(|scope| {
+            for worker in workers {
+                scope.spawn(|| drop(worker));
+            }
+        });
+    }
+}
+
+/// No lock here guards a value that a panic could leave half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

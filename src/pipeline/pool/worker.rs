@@ -1,0 +1,115 @@
+//! One running `parity worker`: asking it, giving up on it, and taking what it made.
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    io::{BufRead, BufReader, PipeReader, PipeWriter, Write},
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use camino::Utf8PathBuf;
+use serde::Serialize;
+
+use super::stage::Stage;
+use crate::{
+    model::{
+        outcome::Outcome,
+        protocol::{Reply, Request, Setup},
+        tree::Tree,
+    },
+    sandbox::{self, Cell, Folder, Process, Sandbox},
+    store::Store,
+};
+
+/// The process comes first, so that it has ended before its folders go.
+pub struct Worker {
+    process: Process,
+    input: PipeWriter,
+    output: BufReader<PipeReader>,
+    /// Goes with the first request, under that request's time limit.
+    setup: Option<Setup>,
+    scratch: Folder,
+    _cell: Cell,
+}
+
+impl Worker {
+    pub fn start(sandbox: &Sandbox, stage: &Stage) -> Result<Self> {
+        let (mut cell, scratch) = (sandbox.cell()?, sandbox.folder("w")?);
+        let setup = Some(stage.mount(sandbox, &mut cell, &scratch));
+        let sandbox::Worker { input, output, process } = cell.worker()?;
+        Ok(Self { process, input, output: BufReader::new(output), setup, scratch, _cell: cell })
+    }
+
+    /// After an error the worker is of no more use.
+    pub fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply> {
+        let Self { process, input, output, setup, .. } = self;
+        let (answered, waiting) = mpsc::channel::<()>();
+        thread::scope(|scope| {
+            let process = &*process;
+            // Ending the worker closes its pipes, which ends the exchange below.
+            let watchdog = scope.spawn(move || {
+                let hung = waiting.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
+                if hung {
+                    process.stop();
+                }
+                hung
+            });
+            let reply = exchange(input, output, setup.take(), request);
+            drop(answered);
+            let hung = watchdog.join().unwrap_or(true);
+            ensure!(!hung, "the worker gave no answer in {}", humantime::format_duration(limit));
+            reply.context("the worker ended before it answered; it may have run out of memory")
+        })
+    }
+
+    /// Ends the worker, and gives the end of what it printed.
+    pub fn last_words(self) -> String {
+        self.process.stop();
+        self.process.output()
+    }
+
+    pub fn take_blobs(&self, store: &Store, outcome: &Outcome) -> Result<()> {
+        for digest in outcome.blobs().collect::<BTreeSet<_>>() {
+            let file = self.left(&format!("blobs/{digest}"), fs::Metadata::is_file)?;
+            ensure!(store.put_file(&file)?.digest == digest, "a worker's {file} is not what its name says");
+            fs::remove_file(file)?;
+        }
+        Ok(())
+    }
+
+    pub fn take_data(self, store: &Store) -> Result<Tree> {
+        self.process.stop();
+        store.put_folder(&self.left("data", fs::Metadata::is_dir)?)
+    }
+
+    /// The app can write to the scratch folder too, so a link there must not be followed.
+    fn left(&self, name: &str, is_right: fn(&fs::Metadata) -> bool) -> Result<Utf8PathBuf> {
+        let path = self.scratch.join(name);
+        let found = path.symlink_metadata().is_ok_and(|about| is_right(&about));
+        ensure!(found && path.canonicalize_utf8()? == path, "a worker did not leave {path}");
+        Ok(path)
+    }
+}
+
+fn exchange(
+    input: &mut PipeWriter,
+    output: &mut BufReader<PipeReader>,
+    setup: Option<Setup>,
+    request: &Request,
+) -> Result<Reply> {
+    if let Some(setup) = setup {
+        send(input, &setup)?;
+    }
+    send(input, request)?;
+    let mut line = String::new();
+    output.read_line(&mut line)?;
+    Ok(serde_json::from_str(&line)?)
+}
+
+fn send(input: &mut PipeWriter, message: &impl Serialize) -> Result<()> {
+    let line = serde_json::to_string(message)? + "\n";
+    Ok(input.write_all(line.as_bytes())?)
+}

@@ -1,0 +1,123 @@
+//! The keys of captures, and when an outcome that exists can stand for a new one.
+//!
+//! A key covers all but the files of a static build. An outcome lists the paths that it looked up, so it
+//! holds for any build that answers those the same. A server or a helper may read anything: there the
+//! key covers the whole build.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    CAPTURE_CODE, SIDE_NAMES,
+    rig::{Rig, runs_helpers},
+};
+use crate::{
+    model::{Digest, job::Job, outcome::Outcome, plan::Serve, tree::Tree},
+    store::{Key, Output, Stage},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Record {
+    pub outcome: Outcome,
+    /// A second capture showed the same.
+    pub confirmed: bool,
+}
+
+impl Output for Record {
+    fn blobs(&self) -> Vec<Digest> {
+        self.outcome.blobs().collect()
+    }
+
+    fn variant(&self) -> Digest {
+        Digest::of_value(&self.outcome.reads)
+    }
+}
+
+impl Record {
+    /// A page that showed nothing might have been unlucky, and would then stay so.
+    pub fn is_worth_keeping(&self) -> bool {
+        let shows =
+            self.outcome.captures.iter().all(|capture| !capture.blank && capture.http_error.is_none());
+        self.outcome.stop.is_none() && (shows || self.confirmed)
+    }
+}
+
+/// What one side brings to each key, worked out once.
+pub struct Reuse<'a> {
+    rig: &'a Rig<'a>,
+    side: usize,
+    /// What a static build serves.
+    files: BTreeMap<String, Digest>,
+    build: Digest,
+    root: Digest,
+    seed: Option<Digest>,
+    checks: Option<Digest>,
+}
+
+impl<'a> Reuse<'a> {
+    pub fn new(rig: &'a Rig, side: usize) -> Result<Self> {
+        let app = rig.pools[side].app();
+        let files = match app.serve {
+            Serve::Static(_) => app.build.servable()?.files,
+            Serve::Server(_) => BTreeMap::new(),
+        };
+        let [seed, checks] = [&app.data, &app.checks].map(|tree| tree.as_ref().map(Tree::digest));
+        Ok(Self { rig, side, files, build: app.build.digest(), root: app.root.digest(), seed, checks })
+    }
+
+    pub fn key(&self, task: &str, job: &Job, fingerprint: Digest) -> Key {
+        let (serve, sandbox) = (&self.rig.pools[self.side].app().serve, &self.rig.session.host.sandbox);
+        let mut key = Key::new(Stage::Capture, format!("{} {task}", SIDE_NAMES[self.side]))
+            .publish(self.rig.may_publish(self.side, job))
+            .with("runtime", &fingerprint)
+            .with("sandbox mode", &sandbox.isolated())
+            .with("parity's capture code", &CAPTURE_CODE)
+            .with("serve recipe", serve)
+            .with("seed", &self.seed);
+        // By way of its JSON form, so that no field of a job can be left out.
+        for (field, value) in serde_json::json!(job).as_object().into_iter().flatten() {
+            key = key.with(field, value);
+        }
+        let has_helpers = runs_helpers(&job.steps);
+        if has_helpers || matches!(serve, Serve::Server(_)) {
+            key = key
+                .with("build", &self.build)
+                .with("the server's source", &self.root)
+                .with("toolchain", &sandbox.runtime().toolchain());
+        }
+        if has_helpers { key.with("helpers' files", &self.checks) } else { key }
+    }
+
+    /// The first path at which this side's build is not what the outcome found.
+    fn first_change<'o>(&self, outcome: &'o Outcome) -> Option<&'o String> {
+        let changed = |(path, found): &(&String, &Option<Digest>)| self.files.get(*path) != found.as_ref();
+        outcome.reads.iter().find(changed).map(|(path, _)| path)
+    }
+
+    /// Whether this side has what an outcome of the same key read.
+    pub fn answers(&self, outcome: &Outcome) -> bool {
+        self.first_change(outcome).is_none()
+    }
+
+    pub fn find(&self, key: &Key) -> Option<Record> {
+        self.rig.session.store().find(key, |record: &Record| self.answers(&record.outcome))
+    }
+
+    pub fn why_missing(&self, key: &Key) -> String {
+        let store = self.rig.session.store();
+        let latest = store.variants::<Record>(key).into_iter().next();
+        let changed = latest.and_then(|record| self.change_from(&record.outcome));
+        changed.unwrap_or_else(|| store.explain(key))
+    }
+
+    pub fn change_from(&self, outcome: &Outcome) -> Option<String> {
+        let path = self.first_change(outcome)?;
+        Some(match (outcome.reads[path], self.files.get(path)) {
+            (None, _) => format!("{path} was added"),
+            (_, None) => format!("{path} was removed"),
+            _ => format!("{path} changed"),
+        })
+    }
+}

@@ -1,0 +1,181 @@
+//! Two built sides made ready to capture: seeded, with their workers and all that a job names.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result};
+use camino::Utf8Path;
+
+use super::{
+    CANDIDATE, REFERENCE, SIDE_NAMES,
+    pins::{self, Pins},
+    pool::{App, NoEngine, Pool},
+    seed::{Seed, Seeder},
+    selection::Selection,
+    session::Session,
+    sides::Side,
+};
+use crate::{
+    config,
+    model::{
+        Digest,
+        job::Job,
+        outcome::Outcome,
+        plan::{NamedProfile, Plan, Scenario},
+        profile::BrowserState,
+        report::Report,
+        step::{Action, Step},
+        tree::Tree,
+    },
+};
+
+pub struct Rig<'a> {
+    pub session: &'a Session,
+    pub sides: [Side; 2],
+    /// The candidate's plan, with the seed's values filled in.
+    pub plan: Plan,
+    pub pools: [Pool<'a>; 2],
+    pub pins: Pins,
+    pub(super) seed: Seed,
+    /// The candidate's files that the seed and helper commands run in, if any do.
+    checks: Option<Tree>,
+    /// Those that scenarios upload, or that mocks answer with.
+    files: BTreeMap<String, Digest>,
+    /// The plan and the checks hold nothing that is not in some commit.
+    committed_plan: bool,
+}
+
+impl<'a> Rig<'a> {
+    /// Seeds the reference, unless `saved_seed` names a folder that `--save-seed` wrote.
+    /// To work on one side alone, give it twice.
+    pub fn new(
+        session: &'a Session,
+        sides: [Side; 2],
+        saved_seed: Option<&Utf8Path>,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let [old, new] = sides.each_ref().map(|side| &side.draft);
+        let narrow = |tree: &Tree| match new.plan.seed.as_ref().and_then(|seed| seed.inputs.as_ref()) {
+            Some(inputs) => tree.select(inputs),
+            None => Ok(tree.clone()),
+        };
+        let has_helpers = has_helpers(&new.plan);
+        let checks = match (has_helpers || new.plan.seed.is_some(), new.prebuilt) {
+            (false, _) => None,
+            (true, false) => Some(narrow(&new.source.tree)?),
+            (true, true) => Some(narrow(&session.sources()?.working_tree()?.tree)?),
+        };
+        let as_in_reference =
+            old.plan == new.plan && (checks.is_none() || checks == Some(narrow(&old.source.tree)?));
+        let committed_plan = new.source.committed || (old.source.committed && as_in_reference);
+
+        let seed = match (seeder(session, &sides, checks.as_ref()), saved_seed) {
+            (None, _) => Seed::default(),
+            (Some(seeder), Some(folder)) => seeder.load(folder)?,
+            (Some(seeder), None) => {
+                let publish = committed_plan && old.source.committed && session.host.sandbox.isolated();
+                seeder.find_or_run(publish, &mut report.work)?
+            }
+        };
+        report.seed = new.plan.seed.is_some().then(|| seed.digest());
+        let plan = config::resolve(&new.plan, &seed.exports)?;
+
+        let (source, store) = (new.files(session), session.store());
+        let named: BTreeSet<_> =
+            plan.scenarios.iter().chain([&plan.shared]).flat_map(Scenario::files).collect();
+        let files = named.into_iter().map(|path| {
+            let bytes = source.read(path)?.with_context(|| {
+                format!("the config names {path}, which the candidate lacks; does git ignore it?")
+            })?;
+            Ok((path.to_owned(), store.put(bytes)?))
+        });
+        let files = files.collect::<Result<_>>()?;
+        let pins = pins::load(&*source, &session.config_folder, |bytes| store.put(bytes))?;
+        drop(source);
+
+        let pools = sides.each_ref().map(|side| {
+            let data = report.seed.map(|_| seed.data.clone());
+            Pool::new(
+                &session.host,
+                App { data, checks: checks.clone().filter(|_| has_helpers), ..side.app.clone() },
+            )
+        });
+        Ok(Self { session, sides, plan, pools, pins, seed, checks, files, committed_plan })
+    }
+
+    pub(super) fn seeder(&self) -> Option<Seeder<'_>> {
+        seeder(self.session, &self.sides, self.checks.as_ref())
+    }
+
+    pub fn job(&self, scenario: &Scenario, profile: &NamedProfile) -> Job {
+        let merged = |part: fn(&BrowserState) -> &BTreeMap<String, String>| {
+            part(&profile.state).clone().into_iter().chain(part(&scenario.state).clone()).collect()
+        };
+        let files = scenario.files().into_iter().filter_map(|path| self.files.get_key_value(path));
+        Job {
+            steps: scenario.steps.clone(),
+            profile: profile.profile.clone(),
+            now: config::now(&self.plan),
+            state: BrowserState {
+                cookies: merged(|state| &state.cookies),
+                local_storage: merged(|state| &state.local_storage),
+                session_storage: merged(|state| &state.session_storage),
+            },
+            timing: scenario.timing,
+            rules: scenario.rules.clone(),
+            mocks: scenario.mocks.clone(),
+            pins: self.pins.by_url.clone(),
+            long_polls: scenario.long_polls.clone(),
+            files: files.chain(&self.pins.files).map(|(path, digest)| (path.clone(), *digest)).collect(),
+            ..Job::default()
+        }
+    }
+
+    /// Runs a job afresh on one side.
+    pub fn capture(&self, side: usize, job: &Job) -> Result<Result<Outcome, NoEngine>> {
+        let label = &self.sides[side].draft.source.label;
+        self.pools[side].capture(job).with_context(|| format!("the {}, {label}, failed", SIDE_NAMES[side]))
+    }
+
+    /// Runs each selected scenario once on each side, with no cache and no judgement.
+    pub fn survey(&self, selection: &Selection, seen: impl Fn(&Job, Outcome) + Sync) -> Result<()> {
+        let surveyed = self.session.host.map(&selection.tasks(), |task| {
+            for (side, job) in task.jobs(self).iter().enumerate() {
+                let Some(job) = job else { continue };
+                match self.capture(side, job)? {
+                    Ok(outcome) => seen(job, outcome),
+                    Err(_) if task.profile.optional => {}
+                    Err(cause) => return Err(cause).context(format!("{} can't start", job.profile.engine)),
+                }
+            }
+            Ok(())
+        });
+        surveyed.map(drop)
+    }
+
+    /// Whether all that this job's outcome rests on is committed, so that others may have it.
+    pub(super) fn may_publish(&self, side: usize, job: &Job) -> bool {
+        let source = |side: usize| &self.sides[side].draft.source;
+        let as_in_reference =
+            |(path, digest): (&String, &Digest)| source(REFERENCE).tree.file(path) == Some(*digest);
+        self.session.host.sandbox.isolated()
+            && self.committed_plan
+            && source(side).committed
+            && (self.plan.seed.is_none() || source(REFERENCE).committed)
+            && (source(CANDIDATE).committed || job.files.iter().all(as_in_reference))
+    }
+}
+
+fn seeder<'a>(session: &'a Session, sides: &'a [Side; 2], checks: Option<&'a Tree>) -> Option<Seeder<'a>> {
+    let plan = &sides[CANDIDATE].draft.plan;
+    Some(Seeder { session, reference: &sides[REFERENCE], plan, recipe: plan.seed.as_ref()?, checks: checks? })
+}
+
+fn has_helpers(plan: &Plan) -> bool {
+    let states = plan.comps.iter().flat_map(|comp| &comp.states).map(|state| &state.steps);
+    let scenarios = plan.scenarios.iter().map(|scenario| &scenario.steps);
+    plan.comps.iter().map(|comp| &comp.steps).chain(states).chain(scenarios).any(|steps| runs_helpers(steps))
+}
+
+pub(super) fn runs_helpers(steps: &[Step]) -> bool {
+    steps.iter().any(|step| matches!(step.action, Action::Run { .. }))
+}

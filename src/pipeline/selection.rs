@@ -1,0 +1,206 @@
+//! Which scenarios run in which profiles, on which sides, and what the candidate no longer checks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail, ensure};
+use globset::Glob;
+
+use super::{CANDIDATE, REFERENCE, judge::Case, options::Part, rig::Rig, stored::TreeFiles};
+use crate::{
+    config,
+    model::{
+        Digest,
+        comp::Comp,
+        job::Job,
+        plan::{NamedProfile, Plan, Scenario},
+        report::{Check, Report, Shard},
+    },
+};
+
+/// A scenario as each side runs it. A side that lacks the page, or has nothing to compare, has none.
+type Sided = [Option<Scenario>; 2];
+
+pub struct Selection {
+    scenarios: Vec<Sided>,
+    /// Those that some selected scenario runs in, be it in another shard.
+    pub profiles: Vec<NamedProfile>,
+    pub comps: Vec<Comp>,
+    /// The results for what the candidate's config dropped.
+    pub dropped: Vec<Check>,
+}
+
+/// One scenario in one profile.
+pub struct Task<'a> {
+    sided: &'a Sided,
+    pub profile: &'a NamedProfile,
+}
+
+impl<'a> Task<'a> {
+    pub(super) fn case(&self) -> Case<'a> {
+        Case { scenario: scenario_of(self.sided), profile: self.profile }
+    }
+
+    pub fn name(&self) -> String {
+        format!("{} ({})", scenario_of(self.sided).name, self.profile.name)
+    }
+
+    pub fn jobs(&self, rig: &Rig) -> [Option<Job>; 2] {
+        self.sided.each_ref().map(|scenario| Some(rig.job(scenario.as_ref()?, self.profile)))
+    }
+}
+
+fn scenario_of(sided: &Sided) -> &Scenario {
+    sided.iter().flatten().last().expect("some side has each scenario")
+}
+
+impl Selection {
+    /// Selects by the session's `--only` and `--profile`. Selecting nothing is an error.
+    pub fn new(rig: &Rig, part: Option<Part>, report: &mut Report) -> Result<Self> {
+        let (scope, plan) = (&rig.session.scope, &rig.plan);
+        let scenarios = scenarios(rig)?;
+        let mut all = Self {
+            dropped: dropped(rig, &scenarios)?,
+            scenarios,
+            profiles: plan.profiles.clone(),
+            comps: plan.comps.clone(),
+        };
+        let known = all.names();
+        ensure!(
+            !known.is_empty(),
+            "nothing is selected: neither build has an HTML file. Set `[build] output` to the built site, \
+             or list `pages`; `parity init` writes a config"
+        );
+        all.keep_profiles(&scope.profile)?;
+        if !scope.only.is_empty() {
+            let wanted = matching(&scope.only, &known, &mut report.warnings)?;
+            all.keep_names(|name| wanted.contains(name));
+        }
+        let used = |profile: &NamedProfile| {
+            all.scenarios.iter().any(|sided| scenario_of(sided).runs_in(&profile.name))
+        };
+        all.profiles = all.profiles.iter().filter(|profile| used(profile)).cloned().collect();
+        let names = all.names();
+        ensure!(!names.is_empty(), "nothing is selected: no selected scenario runs in a selected profile");
+
+        report.partial = !scope.only.is_empty() || !scope.profile.is_empty();
+        if let Some(part) = part {
+            let selection = Digest::of_value(&(plan, &names, &all.profiles));
+            report.shard = Some(Shard { index: part.index, count: part.count, selection });
+            let ours = names.iter().enumerate().filter(|(position, _)| part.holds(*position));
+            let ours: BTreeSet<_> = ours.map(|(_, name)| name.as_str()).collect();
+            all.keep_names(|name| ours.contains(name));
+        }
+        Ok(all)
+    }
+
+    pub fn tasks(&self) -> Vec<Task<'_>> {
+        let pairs = self
+            .scenarios
+            .iter()
+            .flat_map(|sided| self.profiles.iter().map(move |profile| Task { sided, profile }));
+        pairs.filter(|task| task.case().scenario.runs_in(&task.profile.name)).collect()
+    }
+
+    fn names(&self) -> BTreeSet<String> {
+        let scenarios = self.tasks().into_iter().map(|task| task.case().scenario.name.clone());
+        let dropped = self.dropped.iter().map(|check| check.scenario.clone());
+        scenarios.chain(dropped).chain(self.comps.iter().map(|comp| comp.name.clone())).collect()
+    }
+
+    fn keep_names(&mut self, keep: impl Fn(&str) -> bool) {
+        self.scenarios.retain(|sided| keep(&scenario_of(sided).name));
+        self.comps.retain(|comp| keep(&comp.name));
+        self.dropped.retain(|check| keep(&check.scenario));
+    }
+
+    /// Comps belong to no profile, so naming one leaves them out.
+    fn keep_profiles(&mut self, wanted: &[String]) -> Result<()> {
+        let known: Vec<_> = self.profiles.iter().map(|profile| profile.name.as_str()).collect();
+        if let Some(unknown) = wanted.iter().find(|name| !known.contains(&name.as_str())) {
+            bail!("nothing is selected: there is no profile {unknown:?}, only {}", known.join(", "));
+        }
+        if !wanted.is_empty() {
+            self.profiles.retain(|profile| wanted.contains(&profile.name));
+            self.dropped.retain(|check| wanted.contains(&check.profile));
+            self.comps.clear();
+        }
+        Ok(())
+    }
+}
+
+/// The names that some pattern matches, as a glob or letter for letter.
+fn matching<'a>(
+    patterns: &[String],
+    names: &'a BTreeSet<String>,
+    warnings: &mut Vec<String>,
+) -> Result<BTreeSet<&'a str>> {
+    const EXAMPLES: usize = 8;
+    let mut found = BTreeSet::new();
+    for pattern in patterns {
+        let glob = Glob::new(pattern).map(|glob| glob.compile_matcher());
+        let matches =
+            |name: &&String| *name == pattern || glob.as_ref().is_ok_and(|glob| glob.is_match(name));
+        let matched: Vec<_> = names.iter().filter(matches).map(String::as_str).collect();
+        if matched.is_empty() {
+            glob?;
+            warnings.push(format!("--only {pattern:?} matches nothing"));
+        }
+        found.extend(matched);
+    }
+    let examples: Vec<_> = names.iter().take(EXAMPLES).collect();
+    ensure!(
+        !found.is_empty(),
+        "nothing is selected: --only matches no scenario. Their names include {examples:?}"
+    );
+    Ok(found)
+}
+
+/// The config's own scenarios, and then those that either build holds.
+fn scenarios(rig: &Rig) -> Result<Vec<Sided>> {
+    let mut found = BTreeMap::<String, Sided>::new();
+    for side in [REFERENCE, CANDIDATE] {
+        // A reference from before there was a Storybook has no stories.
+        if rig.plan.storybook && !rig.sides[side].draft.plan.storybook {
+            continue;
+        }
+        for scenario in discover(rig, side, &rig.plan)? {
+            let name = scenario.name.clone();
+            found.entry(name).or_default()[side] = Some(scenario);
+        }
+    }
+    let listed = rig.plan.scenarios.iter().map(|scenario| {
+        let compared = scenario.capture_names().next().is_some() || !scenario.is_journey();
+        [compared.then(|| scenario.clone()), Some(scenario.clone())]
+    });
+    Ok(listed.chain(found.into_values()).collect())
+}
+
+/// What a plan finds in a side's build, at the addresses where that side serves it.
+fn discover(rig: &Rig, side: usize, plan: &Plan) -> Result<Vec<Scenario>> {
+    let app = &rig.sides[side].app;
+    let files = TreeFiles { store: rig.session.store(), tree: &app.build };
+    config::discover(&Plan { serve: app.serve.clone(), ..plan.clone() }, &files)
+}
+
+fn dropped(rig: &Rig, scenarios: &[Sided]) -> Result<Vec<Check>> {
+    let [old, new] = rig.sides.each_ref().map(|side| &side.draft.plan);
+    if old == new {
+        return Ok(Vec::new());
+    }
+    // If the seed no longer exports what the reference's plan needs, the two are compared as written.
+    let (old, listed) = match config::resolve(old, &rig.seed.exports) {
+        Ok(resolved) => (resolved, &[][..]),
+        Err(_) => (old.clone(), &new.scenarios[..]),
+    };
+    let kept = scenarios.iter().map(scenario_of).chain(listed);
+    let kept: BTreeMap<_, _> = kept.map(|scenario| (&scenario.name, scenario)).collect();
+    let mut checks = Vec::new();
+    for scenario in old.scenarios.iter().chain(&discover(rig, REFERENCE, &old)?) {
+        for profile in old.profiles.iter().filter(|profile| scenario.runs_in(&profile.name)) {
+            let has_profile = new.profiles.iter().any(|other| other.name == profile.name);
+            let kept = kept.get(&scenario.name).filter(|kept| has_profile && kept.runs_in(&profile.name));
+            checks.extend(Case { scenario, profile }.dropped(kept.copied()));
+        }
+    }
+    Ok(checks)
+}

@@ -1,0 +1,124 @@
+//! One use of the pipeline: its project, store and sandbox, and the report that it always leaves.
+
+use std::env;
+
+use anyhow::{Context, Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{
+    options::{Candidate, Scope},
+    pool::Host,
+    source::Sources,
+};
+use crate::{
+    config,
+    model::report::{Report, RunKind, SCHEMA, Verdict},
+    report::{self, Blobs, Folders, Progress},
+    runtime::Runtime,
+    sandbox::Sandbox,
+    store::Store,
+};
+
+pub struct Session {
+    pub host: Host,
+    pub progress: Progress,
+    pub scope: Scope,
+    /// The folder that is the root of each source.
+    pub project: Utf8PathBuf,
+    /// The config on disk, as the user would name it. It need not exist.
+    pub config: Utf8PathBuf,
+    /// The config's folder. It is the project, unless the config is kept outside any repository.
+    pub config_folder: Utf8PathBuf,
+    /// Folders that this run writes to, which no source holds.
+    pub outputs: Vec<Utf8PathBuf>,
+}
+
+impl Session {
+    pub fn open(scope: &Scope, candidate: &Candidate, outputs: &[&Utf8Path]) -> Result<Self> {
+        let here = Utf8PathBuf::try_from(env::current_dir().context("can't find the current folder")?)?;
+        let config = scope.config.clone().unwrap_or_else(|| config::FILE.into());
+        ensure!(scope.config.is_none() || config.is_file(), "--config: there is no file {config}");
+        let config_folder = here.join(&config).parent().unwrap_or(&here).canonicalize_utf8()?;
+        let in_repository = |folder: &Utf8Path| folder.ancestors().any(|above| above.join(".git").exists());
+        let stands_apart =
+            candidate.candidate_build.is_none() && in_repository(&here) && !in_repository(&config_folder);
+        let project = if stands_apart { here } else { config_folder.clone() };
+
+        let sandbox = Sandbox::new(Runtime::load()?, scope.sandbox)?;
+        Ok(Self {
+            host: Host::new(Store::open_for(&project)?, sandbox, scope.jobs),
+            progress: Progress::new(),
+            scope: scope.clone(),
+            project,
+            config,
+            config_folder,
+            outputs: outputs.iter().map(|&output| output.to_owned()).collect(),
+        })
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.host.store
+    }
+
+    pub fn sources(&self) -> Result<Sources<'_>> {
+        Sources::open(self.store(), "git", &self.project, &self.outputs)
+    }
+
+    /// Under `--explain`, says why some work has to be done.
+    pub fn explain(&self, work: &str, why: impl FnOnce() -> String) {
+        if self.scope.explain {
+            self.progress.note(&format!("{work}: {}", why()));
+        }
+    }
+
+    /// Lets `work` fill in a report, then judges, writes and prints it.
+    /// An error, in `open` too, leaves a report whose verdict is `error`.
+    pub fn report(
+        kind: RunKind,
+        out: &Utf8Path,
+        open: impl FnOnce() -> Result<Self>,
+        work: impl Fn(&Self, &mut Report) -> Result<()>,
+    ) -> Result<Verdict> {
+        report::prepare(out.as_ref())?;
+        let mut report = Report { kind, ..Report::default() };
+        let session = match open() {
+            Ok(session) => session,
+            Err(error) => return Err(failed(report, error, out)),
+        };
+        let store = session.store();
+        let done = store.healing(|| {
+            report = Report { kind, ..Report::default() };
+            report.runtime.pinned = session.host.sandbox.runtime().pinned();
+            report.runtime.sandboxed = session.host.sandbox.isolated();
+            work(&session, &mut report)?;
+            report.warnings.extend(store.warnings());
+            conclude(&mut report, store, out)
+        });
+        if let Err(error) = store.finish() {
+            session.progress.warn(&format!("{error:#}"));
+        }
+        session.progress.finish();
+        report::remember(store.root(), out.as_ref());
+        match done {
+            Ok(()) => {
+                report::print_summary(&report, out.as_ref());
+                Ok(report.verdict)
+            }
+            Err(error) => Err(failed(report, error, out)),
+        }
+    }
+}
+
+/// Gives a report its verdict, and writes it.
+pub(super) fn conclude(report: &mut Report, blobs: &dyn Blobs, out: &Utf8Path) -> Result<()> {
+    report.schema = SCHEMA;
+    report.verdict = report.judge();
+    report::write(report, blobs, out.as_ref())
+}
+
+/// Writes the report of a run that could not be made. If that fails too, the first error matters more.
+pub(super) fn failed(report: Report, error: anyhow::Error, out: &Utf8Path) -> anyhow::Error {
+    let mut report = Report { error: Some(format!("{error:#}")), ..report };
+    let _ = conclude(&mut report, &Folders(Vec::new()), out);
+    error
+}

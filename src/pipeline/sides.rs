@@ -1,0 +1,168 @@
+//! The two things that are compared: each one's source, its own config, and its build.
+
+use anyhow::Result;
+
+use super::{
+    CANDIDATE, REFERENCE, SIDE_NAMES,
+    build::{Builder, Origin},
+    options::{Base, Candidate},
+    pool::{App, both},
+    session::Session,
+    source::Source,
+    stored::TreeFiles,
+};
+use crate::{
+    config::{self, Files, Folder},
+    model::{
+        plan::{Plan, Serve},
+        report::{self, Report},
+        tree::Tree,
+    },
+};
+
+/// A side that has been read, and not yet built.
+#[derive(Clone)]
+pub struct Draft {
+    pub source: Source,
+    pub plan: Plan,
+    /// The user gave a finished build, which then is the source too.
+    pub prebuilt: bool,
+}
+
+#[derive(Clone)]
+pub struct Side {
+    pub draft: Draft,
+    /// With no seed yet.
+    pub app: App,
+}
+
+/// Reads and builds the reference and the candidate.
+pub fn prepare(
+    session: &Session,
+    base: &Base,
+    candidate: &Candidate,
+    report: &mut Report,
+) -> Result<[Side; 2]> {
+    let [old, new] = both(|side| match (side, &base.base_build) {
+        (CANDIDATE, _) => candidate_source(session, candidate),
+        (_, Some(path)) => session.sources()?.folder(path),
+        (_, None) => session.sources()?.reference(base.base.as_deref(), candidate.candidate.as_deref()),
+    })?;
+    let new = Draft::with_config(session, new, candidate)?;
+    let prebuilt = base.base_build.is_some();
+    let own_plan = if prebuilt { Ok(None) } else { plan_in(session, &old) };
+    // A change that mends a broken config must still be able to run.
+    let own_plan = own_plan.unwrap_or_else(|error| {
+        report.warnings.push(format!(
+            "the reference's config can't be read, so the candidate's is used for both sides, and \
+             checks that the candidate dropped go unnoticed: {error:#}"
+        ));
+        None
+    });
+    let old = Draft { plan: own_plan.unwrap_or_else(|| new.plan.clone()), source: old, prebuilt };
+    report.same_source = old.source.tree == new.source.tree;
+    report.config_changes = config::changes(&old.plan, &new.plan);
+    Ok([old.build(session, REFERENCE, false, report)?, new.build(session, CANDIDATE, false, report)?])
+}
+
+fn candidate_source(session: &Session, candidate: &Candidate) -> Result<Source> {
+    let sources = session.sources()?;
+    match (&candidate.candidate, &candidate.candidate_build) {
+        (_, Some(path)) => sources.folder(path),
+        (Some(name), None) => sources.commit(name),
+        (None, None) => sources.working_tree(),
+    }
+}
+
+/// The config that a source holds in the place of the one on disk.
+fn plan_in(session: &Session, source: &Source) -> Result<Option<Plan>> {
+    let files = TreeFiles { store: session.store(), tree: &source.tree };
+    let name = session.config.file_name().filter(|_| session.config_folder == session.project);
+    let bytes = name.map(|name| files.read(name)).transpose()?.flatten();
+    bytes.map(|bytes| config::parse(session.config.as_str(), &bytes, &files)).transpose()
+}
+
+impl Draft {
+    pub fn of_candidate(session: &Session, candidate: &Candidate) -> Result<Self> {
+        Self::with_config(session, candidate_source(session, candidate)?, candidate)
+    }
+
+    /// A commit's own config comes before the one on disk, unless the user named that.
+    fn with_config(session: &Session, source: Source, candidate: &Candidate) -> Result<Self> {
+        let is_commit = candidate.candidate.is_some() && session.scope.config.is_none();
+        let plan = match is_commit.then(|| plan_in(session, &source)).transpose()?.flatten() {
+            Some(plan) => plan,
+            None if session.config.symlink_metadata().is_ok() => config::load(&session.config)?,
+            None => config::default_plan(),
+        };
+        Ok(Self { source, plan, prebuilt: candidate.candidate_build.is_some() })
+    }
+
+    /// Where the files that the config names are: uploads, mocks, pins and pictures.
+    pub fn files<'a>(&'a self, session: &'a Session) -> Box<dyn Files + 'a> {
+        if self.prebuilt || session.config_folder != session.project {
+            Box::new(Folder(session.config_folder.clone()))
+        } else {
+            Box::new(TreeFiles { store: session.store(), tree: &self.source.tree })
+        }
+    }
+
+    /// Builds it as side `index`, and notes that in the report. A `fresh` build leaves the cache aside.
+    pub fn build(self, session: &Session, index: usize, fresh: bool, report: &mut Report) -> Result<Side> {
+        let name = SIDE_NAMES[index];
+        let summary = if index == REFERENCE { &mut report.reference } else { &mut report.candidate };
+        let source = Some(self.source.tree.digest());
+        *summary = report::Side { label: self.source.label.clone(), source, build: None };
+        let build = if self.prebuilt {
+            self.source.tree.clone()
+        } else {
+            session.progress.stage(&format!("building the {name}, {}", self.source.label));
+            let (store, sandbox) = (session.store(), &session.host.sandbox);
+            let builder = Builder { store, sandbox, project: session.project.as_ref() };
+            let build = builder.build(name, &self.source, &self.plan.build, fresh)?;
+            match build.origin {
+                Origin::Source => {}
+                Origin::Cached => report.work.builds_cached += 1,
+                Origin::Ran { why } => {
+                    report.work.builds_run += 1;
+                    session.explain(&format!("built the {name}"), || why);
+                }
+            }
+            build.tree
+        };
+        summary.build = Some(build.digest());
+        let root = match self.plan.serve {
+            Serve::Server(_) => self.server_root(&build)?,
+            Serve::Static(_) => {
+                let dead = build.servable()?.dead_links;
+                report.warnings.extend(dead.first().map(|first| {
+                    let links = crate::report::counted(dead.len(), "link");
+                    format!("the {name} has {links} that lead out of its build and are not served, such as {first}")
+                }));
+                Tree::default()
+            }
+        };
+        Ok(Side { app: App { build, serve: self.plan.serve.clone(), root, ..App::default() }, draft: self })
+    }
+
+    /// What the build saw of the source, with the build's output where it left it.
+    fn server_root(&self, build: &Tree) -> Result<Tree> {
+        let recipe = &self.plan.build;
+        let output: Vec<_> = recipe.output.iter().filter(|name| *name != ".").collect();
+        if self.prebuilt || (output.is_empty() && recipe.nix.is_none()) {
+            return Ok(build.clone());
+        }
+        let tree = &self.source.tree;
+        let seen = recipe.inputs.as_ref().map_or_else(|| Ok(tree.clone()), |inputs| tree.select(inputs))?;
+        match output.split_last() {
+            Some((name, above)) if build.entries().keys().eq([name]) => {
+                let path = [above, &[name]].concat().join("/");
+                let mut entries = seen.graft(&path, &Tree::default())?.entries().clone();
+                entries.extend(build.get(name).map(|file| (path, file.clone())));
+                Tree::new(entries)
+            }
+            Some(_) => seen.graft(&output.join("/"), build),
+            None => Ok(seen),
+        }
+    }
+}

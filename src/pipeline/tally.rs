@@ -1,0 +1,103 @@
+//! Runs every selected task, and adds up the parts of a report: a task's, or a shard's.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+
+use super::{fingerprint::Engines, pool::NoEngine, selection::Task, session::Session};
+use crate::{
+    model::{
+        Digest,
+        report::{Report, RuleReport, Work},
+    },
+    report::counted,
+};
+
+/// Gives `work` each task whose engine starts, with that engine's fingerprint.
+pub fn each_task(
+    session: &Session,
+    tasks: &[Task],
+    engines: &Engines,
+    report: &mut Report,
+    work: impl Fn(&Task, Digest) -> Result<Report> + Sync,
+) -> Result<()> {
+    session.progress.stage(&format!("checking {}", counted(tasks.len(), "scenario")));
+    session.progress.expect(tasks.len());
+    let parts = session.host.map(tasks, |task| {
+        let fingerprint = engines.fingerprint(task.profile.profile.engine).map_err(Into::into);
+        let (part, missing) = match fingerprint.and_then(|fingerprint| work(task, fingerprint)) {
+            Ok(part) => (part, None),
+            Err(error) => {
+                let NoEngine(reason) = error.downcast()?;
+                (Report { results: task.case().without_engine(&reason), ..Report::default() }, Some(reason))
+            }
+        };
+        let worst = part.results.iter().map(|check| check.status).min();
+        session.progress.advance(&task.name(), worst.unwrap_or_default());
+        Ok((part, missing))
+    })?;
+
+    let (mut started, mut reasons) = (BTreeSet::new(), BTreeMap::new());
+    for (task, (part, missing)) in tasks.iter().zip(parts) {
+        absorb(report, part);
+        match missing {
+            Some(reason) => drop(reasons.insert(&task.profile.name, reason)),
+            None => drop(started.insert(&task.profile.name)),
+        }
+    }
+    for profile in report.profiles.iter_mut().filter(|profile| !started.contains(&profile.name)) {
+        profile.not_run = reasons.remove(&profile.name).or(profile.not_run.take());
+    }
+    let not_run = report.profiles.iter().map(|profile| {
+        profile.not_run.as_ref().map(|reason| format!("{} was not run: {reason}", profile.engine))
+    });
+    if let Some(reasons) = not_run.collect::<Option<BTreeSet<_>>>().filter(|reasons| !reasons.is_empty()) {
+        bail!("no selected engine could start. {}", Vec::from_iter(reasons).join("\n"));
+    }
+    tidy(report);
+    Ok(())
+}
+
+/// Adds a part's results, notes and work. Call `tidy` after the last.
+pub fn absorb(whole: &mut Report, part: Report) {
+    whole.results.extend(part.results);
+    whole.gaps.extend(part.gaps);
+    whole.rules.extend(part.rules);
+    whole.evals.extend(part.evals);
+    whole.shared_problems.extend(part.shared_problems);
+    whole.warnings.extend(part.warnings);
+    let Work {
+        builds_run,
+        builds_cached,
+        seeds_run,
+        seeds_cached,
+        captures_run,
+        captures_cached,
+        confirmations,
+    } = part.work;
+    let work = &mut whole.work;
+    work.builds_run += builds_run;
+    work.builds_cached += builds_cached;
+    work.seeds_run += seeds_run;
+    work.seeds_cached += seeds_cached;
+    work.captures_run += captures_run;
+    work.captures_cached += captures_cached;
+    work.confirmations += confirmations;
+}
+
+/// Says each thing once, and in one order however the work was split.
+pub fn tidy(report: &mut Report) {
+    report.results.sort_by(|one, other| one.scenario.cmp(&other.scenario));
+    report.gaps.sort_by(|one, other| one.scenario.cmp(&other.scenario));
+    for notes in [&mut report.evals, &mut report.shared_problems] {
+        notes.sort();
+        notes.dedup();
+    }
+    let mut said = BTreeSet::new();
+    report.warnings.retain(|warning| said.insert(warning.clone()));
+    let mut matches = BTreeMap::new();
+    for rule in report.rules.drain(..) {
+        *matches.entry(rule.rule).or_default() += rule.matches;
+    }
+    report.rules = matches.into_iter().map(|(rule, matches)| RuleReport { rule, matches }).collect();
+}
