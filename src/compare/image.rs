@@ -132,7 +132,7 @@ fn decode_png(bytes: &[u8]) -> Result<Image> {
     check_size(width, height, MAX_PIXELS / sample as u64)?;
 
     let mut reader = decoder.read_info().context(BROKEN)?;
-    ensure!(!reader.info().is_animated(), ANIMATED);
+    ensure!(reader.info().animation_control.is_none(), ANIMATED);
     let mut samples = vec![0; reader.output_buffer_size().context(BROKEN)?];
     let frame = reader.next_frame(&mut samples).context(BROKEN)?;
     reader.finish().context(BROKEN)?;

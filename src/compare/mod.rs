@@ -16,3 +16,6 @@ pub use self::{
     shots::{pixels_reason, views},
     text::{TextChange, dom, errors, visible},
 };
+
+#[cfg(test)]
+mod explain_tests;

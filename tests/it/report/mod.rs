@@ -1,1 +1,9 @@
-//! report
+//! The report in each of its forms, and the commands `diff`, `accept` and `open`.
+
+mod accept;
+mod causes;
+mod diff;
+mod fixture;
+mod folder;
+mod forms;
+mod page;
