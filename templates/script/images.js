@@ -94,7 +94,7 @@ class ImageViewer {
   /** @param {number} percent */
   #setMix(percent) {
     this.#mix.valueAsNumber = percent;
-    this.#stage.element.style.setProperty("--mix", `${this.#mix.value}%`);
+    this.#stage.setMix(this.#mix.valueAsNumber);
   }
 
   #zoomButtons() {

@@ -2,7 +2,16 @@
 /* global data, STATUSES, byId, make, toggle, worstOf, placeName */
 /* exported ResultList */
 
-/** @typedef {{kind: "group" | "member" | "more", group: Group, count: number, position?: Position, top: number, height: number}} Row */
+/**
+ * @typedef {object} Row
+ * @property {"group" | "member" | "more"} kind
+ * @property {Group} group
+ * @property {number} count Of the group's members that the filters leave.
+ * @property {Position} [position] A member's.
+ * @property {number} top
+ * @property {number} height
+ * @property {HTMLElement} [element]
+ */
 
 /** A group shows this many members until it is unfolded, so that it can't bury the next. */
 const FOLDED_MEMBERS = 6;
@@ -165,17 +174,21 @@ class ResultList {
     this.#draw();
   }
 
+  /** Rows that stay in sight stay in the page, and so keep the focus and the pointer. */
   #draw() {
     const { scrollTop, clientHeight } = this.#scroller;
-    const hadFocus = this.#scroller.contains(document.activeElement);
     const inSight = this.#rows.filter((row) => Math.abs(row.top - scrollTop) < clientHeight + 300);
     const elements = inSight.map((row) => {
-      const element = this.#rowElement(row);
-      Object.assign(element.style, { top: `${row.top}px`, height: `${row.height}px` });
-      return element;
+      row.element ??= this.#rowElement(row);
+      Object.assign(row.element.style, { top: `${row.top}px`, height: `${row.height}px` });
+      if (row.position) row.element.setAttribute("aria-current", String(this.#isCurrent(row.position)));
+      return row.element;
     });
-    byId("rows").replaceChildren(...elements);
-    if (hadFocus) elements.find((element) => element.ariaCurrent === "true")?.focus({ preventScroll: true });
+    const holder = byId("rows");
+    for (const child of [...holder.children]) if (!elements.some((element) => element === child)) child.remove();
+    elements.forEach((element, index) => {
+      if (holder.children[index] !== element) holder.insertBefore(element, holder.children[index] ?? null);
+    });
   }
 
   /** @param {Row} row */
@@ -199,7 +212,6 @@ class ResultList {
     const name = make("span", "name", placeName(place));
     const button = make("button", "row member", make("i", `dot ${group.status}`), name);
     button.append(make("span", "remark", remark.join(" · ")));
-    button.setAttribute("aria-current", String(this.#isCurrent(position)));
     button.addEventListener("click", () => this.select(position));
     return button;
   }

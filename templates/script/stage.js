@@ -17,6 +17,7 @@ class Stage {
   #height = 1;
   #scale = 1;
   #fitted = true;
+  #mix = 50;
   #onZoom;
   #onSlide;
 
@@ -48,6 +49,15 @@ class Stage {
     else this.fit();
   }
 
+  /** @param {number} percent The overlay's opacity, and the slider's place in what is in sight. */
+  setMix(percent) {
+    this.#mix = percent;
+    this.element.style.setProperty("--mix", `${percent}%`);
+    if (this.#panes.length === 0) return;
+    const split = this.#panes[0].scrollLeft + (this.#widthInSight() * percent) / 100;
+    this.element.style.setProperty("--split", `${split}px`);
+  }
+
   resized() {
     if (this.#panes.length === 0) return;
     this.#layOut();
@@ -73,6 +83,10 @@ class Stage {
     const room = Math.min(offsetWidth / width, offsetHeight / height) * 0.8;
     // A whole number keeps every pixel the same size.
     this.#zoom(room < 1 ? room : Math.min(16, Math.floor(room)), [x + width / 2, y + height / 2]);
+  }
+
+  #widthInSight() {
+    return Math.min(this.#panes[0].clientWidth, this.#width * this.#scale);
   }
 
   #layOut() {
@@ -102,6 +116,7 @@ class Stage {
       canvas.style.height = `${Math.floor(this.#height * this.#scale)}px`;
       pane.scrollTo(x * this.#scale - pane.clientWidth / 2, y * this.#scale - pane.clientHeight / 2);
     }
+    this.setMix(this.#mix);
     this.#onZoom(this.#scale);
   }
 
@@ -151,8 +166,9 @@ class Stage {
       handle.setPointerCapture(event.pointerId);
     });
     handle.addEventListener("pointermove", (event) => {
-      const { left, width } = canvas.getBoundingClientRect();
-      if (handle.hasPointerCapture(event.pointerId)) this.#onSlide((100 * (event.clientX - left)) / width);
+      if (!handle.hasPointerCapture(event.pointerId)) return;
+      const left = canvas.getBoundingClientRect().left + this.#panes[0].scrollLeft;
+      this.#onSlide((100 * (event.clientX - left)) / this.#widthInSight());
     });
     return handle;
   }
@@ -161,6 +177,7 @@ class Stage {
   #listen(pane) {
     pane.addEventListener("scroll", () => {
       for (const other of this.#panes) if (other !== pane) other.scrollTo(pane.scrollLeft, pane.scrollTop);
+      this.setMix(this.#mix);
     });
     pane.addEventListener("pointerdown", (event) => {
       if (event.pointerType === "mouse" && event.target !== pane) pane.setPointerCapture(event.pointerId);
