@@ -135,6 +135,7 @@ impl Store {
     /// Drops a blob that proved wrong. Should another run have just mended it, that run heals too.
     fn lose(&self, digest: Digest) -> anyhow::Error {
         self.wary.store(true, Relaxed);
+        self.refused.store(true, Relaxed);
         let _ = fs::remove_file(self.entry("blobs", digest));
         Unavailable(digest).into()
     }

@@ -49,8 +49,10 @@ pub struct Store {
     limit: u64,
     /// The bytes that this process wrote.
     added: AtomicU64,
-    /// Set once a blob was unavailable. From then on, a blob is present only if its content is right.
+    /// Set at the first sign of damage. From then on, a blob is present only if its content is right.
     wary: AtomicBool,
+    /// Set when a caller is refused a blob.
+    refused: AtomicBool,
 }
 
 /// A blob that a record or a tree names is damaged, or can't be downloaded. See [`Store::healing`].
@@ -71,13 +73,17 @@ impl Store {
         let cache = env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
         let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
         let cache = cache.context("there is no folder for the cache: set XDG_CACHE_HOME or HOME")?;
-        Ok(Self { remote: Remote::from_env(), limit: size_limit()?, ..Self::at(cache.join("parity"))? })
+        let limit = size_limit()?;
+        let mut store = Self::at(cache.join("parity"))?;
+        (store.remote, store.limit) = (Remote::from_env(), limit);
+        Ok(store)
     }
 
     /// The store for a run in a project's folder. It remembers the run, for `--explain` and for a push.
     pub fn open_for(project: impl AsRef<Path>) -> Result<Self> {
-        let store = Self::open()?;
-        Ok(Self { journal: Some(Journal::new(&store, project.as_ref())?), ..store })
+        let mut store = Self::open()?;
+        store.journal = Some(Journal::new(&store, project.as_ref())?);
+        Ok(store)
     }
 
     /// A store in this folder, with no remote and no limit.
@@ -89,8 +95,8 @@ impl Store {
             std::io::Result::Ok((root.as_ref().canonicalize()?, lease))
         };
         let (root, lease) = open().with_context(|| cannot_write(root.as_ref()))?;
-        let (added, wary) = Default::default();
-        Ok(Self { root, lease, remote: None, journal: None, limit: u64::MAX, added, wary })
+        let (added, wary, refused) = Default::default();
+        Ok(Self { root, lease, remote: None, journal: None, limit: u64::MAX, added, wary, refused })
     }
 
     pub fn root(&self) -> &Path {
@@ -100,9 +106,8 @@ impl Store {
     /// Does some work, and once more if it met an unavailable blob. The second time, every lookup
     /// checks content, so whatever was damaged is a miss and gets made again.
     pub fn healing<T>(&self, mut work: impl FnMut() -> Result<T>) -> Result<T> {
-        let was_wary = self.wary.load(Relaxed);
         let first = work();
-        if was_wary || !self.wary.load(Relaxed) { first } else { work() }
+        if self.refused.swap(false, Relaxed) { work() } else { first }
     }
 
     /// What the user should hear about the store and its remote.
@@ -131,6 +136,15 @@ impl Store {
     fn entry(&self, area: &str, digest: Digest) -> PathBuf {
         let name = digest.to_string();
         self.root.join(format!("{VERSION}/{area}/{}/{name}", &name[..2]))
+    }
+}
+
+impl Drop for Store {
+    /// A command that is no run keeps to the limit too. If it can't, the next one does.
+    fn drop(&mut self) {
+        if self.added.load(Relaxed) > 0 {
+            let _ = self.keep_to_limit();
+        }
     }
 }
 

@@ -94,11 +94,10 @@ impl Store {
         self.records(key.digest()).filter_map(|record| record.output()).collect()
     }
 
-    /// Asks the remote at once about many keys that this machine has nothing for.
+    /// Names the keys that will be looked for, so that the remote can be asked about many at once.
     pub fn prefetch(&self, keys: impl IntoIterator<Item = Key>) {
         if let Some(remote) = &self.remote {
-            let digests = keys.into_iter().filter(|key| key.inputs.stage.travels()).map(|key| key.digest());
-            remote.prefetch(digests.filter(|digest| self.record_paths(*digest).is_empty()).collect());
+            remote.expect(keys.into_iter().map(|key| key.digest()));
         }
     }
 
@@ -168,8 +167,10 @@ impl Store {
     }
 
     fn claim_tree(&self, digest: Digest, remote: Option<&Remote>) -> bool {
-        let listing = || self.claim([digest]);
-        if !listing() && !remote.is_some_and(|remote| remote.fetch_blob(self, digest)) {
+        if self.claim([digest]) && !self.is_whole(digest) {
+            self.wary.store(true, Relaxed);
+        }
+        if !self.claim([digest]) && !remote.is_some_and(|remote| remote.fetch_blob(self, digest)) {
             return false;
         }
         let Ok(tree) = self.tree(digest) else { return false };

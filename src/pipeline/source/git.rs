@@ -19,15 +19,14 @@ const LOCATIONS: [&str; 7] = [
 ];
 
 /// Settings that would have git answer from a cache, write to the repository or stop to warn.
-const SETTINGS: [&str; 11] = [
+const SETTINGS: [&str; 10] = [
     "core.fsmonitor=",
     "core.untrackedCache=false",
     "core.splitIndex=false",
     "core.hooksPath=/dev/null",
     "core.safecrlf=false",
     "core.ignoreCase=false",
-    "core.looseCompression=0",
-    "core.fsync=none",
+    "core.ignoreStat=false",
     "filter.lfs.process=",
     "filter.lfs.clean=",
     "filter.lfs.required=false",
@@ -75,13 +74,9 @@ impl Git {
         Self { program: self.program.clone(), top: git_dir, env }
     }
 
-    /// This repository, with an index of its own in `scratch`, and its new objects going there too.
-    pub fn writing_to(&self, scratch: &Path) -> Result<Self> {
-        let info = scratch.join("objects/info");
-        std::fs::create_dir_all(&info)?;
-        std::fs::write(info.join("alternates"), self.path("objects")?.as_os_str().as_encoded_bytes())?;
-        let env = [("GIT_INDEX_FILE", "index"), ("GIT_OBJECT_DIRECTORY", "objects")];
-        Ok(Self { env: env.map(|(name, path)| (name, scratch.join(path).into())).into(), ..self.clone() })
+    /// This repository, with another file for its index.
+    pub fn with_index(&self, index: PathBuf) -> Self {
+        Self { env: vec![("GIT_INDEX_FILE", index.into())], ..self.clone() }
     }
 
     /// A path in the folder that all worktrees of the repository share.
@@ -131,6 +126,7 @@ impl Git {
     /// The id of the commit that a name stands for.
     pub fn commit_id(&self, name: &str) -> Option<String> {
         let object = self.line(&["rev-parse", "--verify", "--quiet", "--end-of-options", name]).ok()?;
-        self.line(&["rev-parse", "--verify", "--quiet", &format!("{object}^{{commit}}")]).ok()
+        let commit = self.line(&["rev-parse", "--verify", "--quiet", &format!("{object}^{{commit}}")]).ok();
+        commit.filter(|id| !id.starts_with('^'))
     }
 }

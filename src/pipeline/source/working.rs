@@ -1,5 +1,6 @@
-//! The working tree, as `git add --all` would commit it. So line endings, keywords and modes that a
-//! checkout changed are changed back, and a clean tree equals its commit.
+//! The working tree: each tracked or unignored file as it is on disk. One that differs from the index
+//! only by what a checkout does (line endings, keywords, filters, modes) is taken as git holds it, so a
+//! clean tree equals its commit.
 //!
 //! Every file is read. Git's notes on which ones are unchanged go by size and time, or by a flag that
 //! the user once set, and a wrong note would be a false pass.
@@ -41,7 +42,7 @@ pub fn read(store: &Store, git: &Git, folder: &str, is_ours: &dyn Fn(&Path) -> b
     let objects = objects::import(store, git, tracked.values().map(|tracked| &tracked.listed))?;
 
     let mut entries = Entries::new();
-    let (mut from_index, mut changed) = (Vec::new(), Vec::new());
+    let (mut from_index, mut differing) = (Vec::new(), Vec::new());
     let mut disk = Disk { store, top: &git.top, real_folders: BTreeMap::new() };
     for path in paths {
         let tracked = tracked.get(path);
@@ -56,20 +57,17 @@ pub fn read(store: &Store, git: &Git, folder: &str, is_ours: &dyn Fn(&Path) -> b
                 None => from_index.extend(listed.filter(|listed| listed.kind == Kind::Submodule).cloned()),
             },
             Some(entry) => {
-                let staged = match listed.and_then(|listed| Some((listed, objects.get(&listed.id)?))) {
-                    Some((listed, object)) => commit::entry(store, git, listed, object)?,
-                    None => None,
-                };
-                if staged.as_ref() == Some(&entry) {
-                    entries.insert(path.into(), entry);
-                } else {
-                    changed.push((path, listed));
+                if let Some((listed, object)) = listed.and_then(|it| Some((it, objects.get(&it.id)?)))
+                    && commit::entry(store, git, listed, object)?.as_ref() != Some(&entry)
+                {
+                    differing.push(listed);
                 }
+                entries.insert(path.into(), entry);
             }
         }
     }
+    from_index.extend(only_converted(store, git, &differing)?);
     entries.extend(commit::entries(store, git, "HEAD", &from_index)?);
-    entries.extend(as_git_would_add(store, git, &changed)?);
     Ok(entries)
 }
 
@@ -108,19 +106,19 @@ impl<'a> Disk<'a> {
     }
 }
 
-/// Adds files to an index of our own, which knows what was staged for them and no sizes or times.
-fn as_git_would_add(store: &Store, git: &Git, changed: &[(&str, Option<&Listed>)]) -> Result<Entries> {
-    if changed.is_empty() {
-        return Ok(Entries::new());
+/// The files that `git add` would leave as they are staged. It is tried on an index of our own, which
+/// knows no sizes or times, and no object is written.
+fn only_converted(store: &Store, git: &Git, staged: &[&Listed]) -> Result<Vec<Listed>> {
+    if staged.is_empty() {
+        return Ok(Vec::new());
     }
     let scratch = store.scratch()?;
-    let git = git.writing_to(scratch.path())?;
-    let staged = changed.iter().filter_map(|(_, listed)| *listed).filter(|item| item.kind != Kind::Submodule);
-    let staged: String =
-        staged.map(|item| format!("{} {}\t{}\0", item.kind.mode(), item.id, item.path)).collect();
-    git.run(&["update-index", "-z", "--index-info"], staged)?;
-    let paths: String = changed.iter().flat_map(|(path, _)| [path, "\0"]).collect();
-    git.run(&["update-index", "--add", "--remove", "-z", "--stdin"], paths)?;
-    let added: Vec<_> = tracked(&git, "")?.into_values().map(|tracked| tracked.listed).collect();
-    commit::entries(store, &git, "HEAD", &added)
+    let git = git.with_index(scratch.path().join("index"));
+    let lines = staged.iter().map(|item| format!("{} {}\t{}\0", item.kind.mode(), item.id, item.path));
+    git.run(&["update-index", "-z", "--index-info"], lines.collect::<String>())?;
+    let paths: String = staged.iter().flat_map(|item| [&item.path, "\0"]).collect();
+    git.run(&["update-index", "--info-only", "--remove", "-z", "--stdin"], paths)?;
+    let added = tracked(&git, "")?;
+    let unchanged = |item: &&Listed| added.get(&item.path).is_some_and(|added| added.listed == **item);
+    Ok(staged.iter().copied().filter(unchanged).cloned().collect())
 }

@@ -109,8 +109,9 @@ impl Bucket {
     /// The signed lines under a key.
     pub async fn records(&self, key: Digest) -> Result<String> {
         let mut text = Hashing::new(Vec::new(), LONGEST_RECORDS);
-        self.download(&records_object(key), &mut text, drop).await?;
-        String::from_utf8(text.inner).with_context(|| format!("{} is not text", records_object(key)))
+        let exists = self.download(&records_object(key), &mut text, drop).await?;
+        let text = String::from_utf8(text.inner).ok().filter(|text| !exists || text.ends_with('\n'));
+        text.with_context(|| format!("{} is damaged", records_object(key)))
     }
 
     /// Packs and uploads an object, and gives its packed size. It appears whole or not at all.

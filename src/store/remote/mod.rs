@@ -30,6 +30,9 @@ use patience::{Deadline, FOR_A_BYTE, FOR_A_RESULT, FOR_AN_ANSWER, Patience};
 /// The most that an image, a DOM snapshot or a tree's listing may unpack to.
 const LONGEST_BLOB: u64 = 256 << 20;
 
+/// How many keys are asked about when one is missed.
+const BATCH: usize = 4 * PARALLEL;
+
 pub struct Remote {
     /// The address as it may be shown.
     name: String,
@@ -37,6 +40,7 @@ pub struct Remote {
     /// Made at the first request, so that a run which finds everything here never connects.
     bucket: OnceLock<Option<Bucket>>,
     patience: Patience,
+    expected: Mutex<Vec<Digest>>,
     answers: Mutex<BTreeMap<Digest, Vec<Record>>>,
     given_up: AtomicBool,
     warning: OnceLock<String>,
@@ -50,6 +54,7 @@ impl Remote {
             settings: None,
             bucket: OnceLock::new(),
             patience: Patience::new(),
+            expected: Mutex::default(),
             answers: Mutex::default(),
             given_up: false.into(),
             warning: OnceLock::new(),
@@ -73,12 +78,24 @@ impl Remote {
 
     /// The trusted records under a key, the newest first.
     pub(super) fn records(&self, key: Digest) -> Vec<Record> {
-        self.prefetch([key].into());
+        if !locked(&self.answers).contains_key(&key) {
+            self.look_up(self.batch_from(key));
+        }
         locked(&self.answers).get(&key).cloned().unwrap_or_default()
     }
 
-    pub fn prefetch(&self, mut keys: BTreeSet<Digest>) {
-        keys.retain(|key| !locked(&self.answers).contains_key(key));
+    pub fn expect(&self, keys: impl Iterator<Item = Digest>) {
+        locked(&self.expected).extend(keys);
+    }
+
+    /// A key, with the unanswered ones that are expected after it.
+    fn batch_from(&self, key: Digest) -> BTreeSet<Digest> {
+        let (expected, answers) = (locked(&self.expected), locked(&self.answers));
+        let after = expected.iter().skip_while(|other| **other != key);
+        after.filter(|key| !answers.contains_key(key)).take(BATCH).copied().chain([key]).collect()
+    }
+
+    fn look_up(&self, keys: BTreeSet<Digest>) {
         self.for_each(keys, async |bucket, deadline, key| {
             let records = self.trusted(key, &bucket.records(key).await?)?;
             deadline.earn(if records.is_empty() { FOR_AN_ANSWER } else { FOR_A_RESULT });

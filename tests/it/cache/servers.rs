@@ -1,0 +1,122 @@
+//! The servers that stand for a shared cache, all on loopback.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    net::{TcpListener, TcpStream},
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    sync::{Arc, Mutex},
+    thread,
+    time::{Duration, Instant},
+};
+
+use tempfile::TempDir;
+
+use crate::support::repository;
+
+pub const ACCESS_KEY: &str = "test-access-key";
+pub const SECRET_KEY: &str = "test-secret-key";
+
+fn listener() -> TcpListener {
+    TcpListener::bind("127.0.0.1:0").unwrap()
+}
+
+/// SeaweedFS, with one set of static credentials. It makes a bucket at the first upload.
+pub struct S3 {
+    server: Child,
+    pub endpoint: String,
+    _data: TempDir,
+}
+
+impl S3 {
+    pub fn start() -> Self {
+        let data = tempfile::tempdir().unwrap();
+        let identities = serde_json::json!({ "identities": [{
+            "name": "test",
+            "credentials": [{ "accessKey": ACCESS_KEY, "secretKey": SECRET_KEY }],
+            "actions": ["Admin", "Read", "Write", "List"],
+        }] });
+        fs::write(data.path().join("s3.json"), identities.to_string()).unwrap();
+
+        let installed = Some(repository(".tools/seaweedfs/bin/weed")).filter(|weed| weed.exists());
+        let mut weed = Command::new(installed.unwrap_or("weed".into()));
+        weed.args(["server", "-ip=127.0.0.1", "-dir=.", "-s3", "-s3.config=s3.json", "-s3.port.iceberg=0"]);
+        weed.args(["-master.telemetry=false", "-master.peers=none", "-master.volumeSizeLimitMB=16"]);
+        weed.args([
+            "-volume.max=16",
+            "-volume.minFreeSpace=0",
+            "-filer.localSocket=f.sock",
+            "-s3.localSocket=s.sock",
+        ]);
+        let ports = ["s3", "master", "volume", "filer"].map(|part| (part, [listener(), listener()]));
+        let port = |listener: &TcpListener| listener.local_addr().unwrap().port();
+        for (part, [http, grpc]) in &ports {
+            weed.args([format!("-{part}.port={}", port(http)), format!("-{part}.port.grpc={}", port(grpc))]);
+        }
+        let address = ports[0].1[0].local_addr().unwrap();
+        drop(ports);
+
+        let log = data.path().join("log");
+        weed.current_dir(&data).env("TMPDIR", data.path()).stdout(Stdio::null());
+        let server =
+            weed.stderr(fs::File::create(&log).unwrap()).spawn().expect("scripts/test installs `weed`");
+        let mut s3 = Self { server, endpoint: format!("http://{address}"), _data: data };
+        let started = Instant::now();
+        while TcpStream::connect(address).is_err() {
+            let starting = s3.server.try_wait().unwrap().is_none() && started.elapsed().as_secs() < 120;
+            assert!(starting, "{}", fs::read_to_string(&log).unwrap());
+            thread::sleep(Duration::from_millis(50));
+        }
+        s3
+    }
+}
+
+impl Drop for S3 {
+    fn drop(&mut self) {
+        let _ = self.server.kill();
+        let _ = self.server.wait();
+    }
+}
+
+/// An HTTP server that lasts as long as the tests do.
+pub struct Http {
+    pub address: String,
+    /// The head of each request.
+    pub requests: Arc<Mutex<Vec<String>>>,
+}
+
+impl Http {
+    /// `answer` gets each request's path and connection.
+    pub fn start(answer: impl Fn(&str, &mut TcpStream) + Send + Sync + 'static) -> Self {
+        let listener = listener();
+        let address = listener.local_addr().unwrap().to_string();
+        let requests = Arc::<Mutex<Vec<_>>>::default();
+        let shared = Arc::new((answer, Arc::clone(&requests)));
+        thread::spawn(move || {
+            for mut connection in listener.incoming().flatten() {
+                let shared = Arc::clone(&shared);
+                thread::spawn(move || {
+                    let lines = BufReader::new(&connection).lines().map_while(Result::ok);
+                    let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+                    shared.1.lock().unwrap().push(head.clone());
+                    shared.0(head.split(' ').nth(1).unwrap_or_default(), &mut connection);
+                });
+            }
+        });
+        Self { address, requests }
+    }
+
+    pub fn serving(folder: &Path) -> Self {
+        let folder = PathBuf::from(folder);
+        Self::start(move |path, connection| match fs::read(folder.join(path.trim_start_matches('/'))) {
+            Ok(body) => reply(connection, "200 OK", &body),
+            Err(_) => reply(connection, "404 Not Found", b""),
+        })
+    }
+}
+
+pub fn reply(connection: &mut TcpStream, status: &str, body: &[u8]) {
+    let head = format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len());
+    let _ = connection.write_all(&[head.as_bytes(), body].concat());
+}
