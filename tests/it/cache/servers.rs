@@ -26,6 +26,8 @@ fn listener() -> TcpListener {
 pub struct S3 {
     server: Child,
     pub endpoint: String,
+    /// It puts these in /tmp, whatever it is told.
+    sockets: [String; 4],
     _data: TempDir,
 }
 
@@ -55,13 +57,14 @@ impl S3 {
             weed.args([format!("-{part}.port={}", port(http)), format!("-{part}.port.grpc={}", port(grpc))]);
         }
         let address = ports[0].1[0].local_addr().unwrap();
-        drop(ports);
+        let sockets =
+            ports.map(|(part, [_, grpc])| format!("/tmp/seaweedfs-{part}-grpc-{}.sock", port(&grpc)));
 
         let log = data.path().join("log");
         weed.current_dir(&data).env("TMPDIR", data.path()).stdout(Stdio::null());
         let server =
             weed.stderr(fs::File::create(&log).unwrap()).spawn().expect("scripts/test installs `weed`");
-        let mut s3 = Self { server, endpoint: format!("http://{address}"), _data: data };
+        let mut s3 = Self { server, endpoint: format!("http://{address}"), sockets, _data: data };
         let started = Instant::now();
         while TcpStream::connect(address).is_err() {
             let starting = s3.server.try_wait().unwrap().is_none() && started.elapsed().as_secs() < 120;
@@ -76,6 +79,7 @@ impl Drop for S3 {
     fn drop(&mut self) {
         let _ = self.server.kill();
         let _ = self.server.wait();
+        self.sockets.iter().for_each(|socket| _ = fs::remove_file(socket));
     }
 }
 
