@@ -1,8 +1,139 @@
-use crate::model::report::Verdict;
+//! `parity pin`.
 
+use std::{
+    collections::BTreeSet,
+    sync::{Mutex, PoisonError},
+};
+
+use anyhow::Result;
+use bytesize::ByteSize;
+
+use crate::{
+    model::{
+        comp::Comp,
+        job::Job,
+        plan::{NamedProfile, Scenario},
+        profile::Profile,
+        report::{Report, Verdict},
+        step::{Action, Area, Step, address_matches},
+    },
+    pipeline::{
+        CANDIDATE,
+        options::{Base, Candidate, Scope},
+        pins::{Event, FOLDER, LOCK_FILE, Update},
+        rig::Rig,
+        selection::Selection,
+        session::Session,
+        sides,
+    },
+    report::counted,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  parity pin                            pin all that is blocked now
+  parity pin --url 'https://fonts.*'    only web fonts, and never a tracker
+  parity pin --update                   take today's version of everything
+  parity pin --locked                   in a fresh clone that ignores parity-pins/";
+
+/// Download the outside resources that pages ask for, so that runs replay them with no network
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+#[group(id = "pin-command")]
+pub struct Args {
+    /// Only addresses that match, where * stands for any text; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    url: Vec<String>,
+    /// Download all afresh, and drop what is no longer asked for
+    #[arg(long, conflicts_with_all = ["only", "profile"])]
+    update: bool,
+    /// Run nothing, and only download the locked files that are missing
+    #[arg(long, conflicts_with_all = ["update", "url"])]
+    locked: bool,
+    #[command(flatten)]
+    base: Base,
+    #[command(flatten)]
+    candidate: Candidate,
+    #[command(flatten)]
+    scope: Scope,
+}
 
-pub fn execute(_: Args) -> anyhow::Result<Verdict> {
-    anyhow::bail!("this command is not built yet")
+pub fn execute(args: Args) -> Result<Verdict> {
+    let session = Session::open(&args.scope, &args.candidate, &[])?;
+    let verdict = session.store().healing(|| args.pin(&session));
+    session.progress.finish();
+    session.store().finish().and(verdict)
+}
+
+impl Args {
+    fn pin(&self, session: &Session) -> Result<Verdict> {
+        let progress = &session.progress;
+        let mut verdict = Verdict::Pass;
+        let mut tell = |event| match event {
+            Event::Pinned { url, bytes } => {
+                progress.note(&format!("pinned {url} ({})", ByteSize(bytes as u64)))
+            }
+            Event::Failed { url, cause } => {
+                progress.warn(&format!("can't pin {url}: {cause:#}"));
+                verdict = Verdict::Incomplete;
+            }
+        };
+        let mut update = Update::open(&session.config_folder, &mut tell)?;
+        if self.update {
+            update.forget(|url| self.chooses(url));
+        }
+        update.restore()?;
+        if !self.locked {
+            self.pin_what_is_blocked(session, &mut update)?;
+        }
+        let count = update.count();
+        update.save()?;
+        progress.note(&match count {
+            0 => "Nothing is pinned.".into(),
+            _ => format!(
+                "{LOCK_FILE} holds {}. Commit it, and commit or ignore {FOLDER}/.",
+                counted(count, "resource")
+            ),
+        });
+        Ok(verdict)
+    }
+
+    fn pin_what_is_blocked(&self, session: &Session, update: &mut Update) -> Result<()> {
+        let report = &mut Report::default();
+        let sides = sides::prepare(session, &self.base, &self.candidate, report)?;
+        let mut rig = Rig::without_pins(session, sides, None, report)?;
+        let selection = Selection::new(&rig, None, report)?;
+        let run = |pins| {
+            session.progress.stage("looking for outside requests");
+            rig.pins = pins;
+            let problems = Mutex::new(BTreeSet::new());
+            rig.survey(&selection, |_, outcome| {
+                problems.lock().unwrap_or_else(PoisonError::into_inner).extend(outcome.problems().cloned());
+            })?;
+            let mut problems = problems.into_inner()?;
+            for job in selection.comps.iter().flat_map(|comp| comp_jobs(comp, &rig)) {
+                problems.extend(rig.capture(CANDIDATE, &job)??.problems().cloned());
+            }
+            Ok(problems)
+        };
+        update.grow(|url| self.chooses(url), |bytes| session.store().put(bytes), run)
+    }
+
+    fn chooses(&self, url: &str) -> bool {
+        self.url.is_empty() || self.url.iter().any(|pattern| address_matches(pattern, url))
+    }
+}
+
+/// Jobs that show a comp's page, and each of its states.
+fn comp_jobs(comp: &Comp, rig: &Rig) -> Vec<Job> {
+    let profile = Profile { engine: comp.engine, scheme: comp.scheme, ..Profile::default() };
+    let profile = NamedProfile { profile, ..NamedProfile::default() };
+    let open = [Step::new("goto", Action::Goto { url: comp.page.clone(), status: None })];
+    let capture =
+        [Step::new("capture", Action::Capture { name: "page".into(), area: Area::Page, blank: true })];
+    let job = |state: &[Step]| {
+        let steps = [&open[..], &comp.steps, state, &capture].concat();
+        rig.job(&Scenario { steps, ..rig.plan.shared.clone() }, &profile)
+    };
+    comp.states.iter().map(|state| job(&state.steps)).chain([job(&[])]).collect()
 }

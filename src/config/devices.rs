@@ -1,4 +1,7 @@
 //! Device presets: the part of the screen that a page gets, and the browser's user agent.
+//!
+//! The sizes agree with the descriptors of Playwright 1.66, where "iPhone SE" is the third
+//! generation. "iPad" is the whole screen of the 11-inch model.
 
 use crate::model::profile::Profile;
 

@@ -53,6 +53,20 @@ impl<'a> Rig<'a> {
         saved_seed: Option<&Utf8Path>,
         report: &mut Report,
     ) -> Result<Self> {
+        let rig = Self::without_pins(session, sides, saved_seed, report)?;
+        let source = rig.sides[CANDIDATE].draft.files(session);
+        let pins = pins::load(&*source, &session.config_folder, |bytes| session.store().put(bytes))?;
+        drop(source);
+        Ok(Self { pins, ..rig })
+    }
+
+    /// For `parity pin`, which must work when the locked files are lost.
+    pub fn without_pins(
+        session: &'a Session,
+        sides: [Side; 2],
+        saved_seed: Option<&Utf8Path>,
+        report: &mut Report,
+    ) -> Result<Self> {
         let [old, new] = sides.each_ref().map(|side| &side.draft);
         let narrow = |tree: &Tree| match new.plan.seed.as_ref().and_then(|seed| seed.inputs.as_ref()) {
             Some(inputs) => tree.select(inputs),
@@ -89,7 +103,6 @@ impl<'a> Rig<'a> {
             Ok((path.to_owned(), store.put(bytes)?))
         });
         let files = files.collect::<Result<_>>()?;
-        let pins = pins::load(&*source, &session.config_folder, |bytes| store.put(bytes))?;
         drop(source);
 
         let pools = sides.each_ref().map(|side| {
@@ -99,7 +112,7 @@ impl<'a> Rig<'a> {
                 App { data, checks: checks.clone().filter(|_| has_helpers), ..side.app.clone() },
             )
         });
-        Ok(Self { session, sides, plan, pools, pins, seed, checks, files, committed_plan })
+        Ok(Self { session, sides, plan, pools, pins: Pins::default(), seed, checks, files, committed_plan })
     }
 
     pub(super) fn seeder(&self) -> Option<Seeder<'_>> {

@@ -22,6 +22,7 @@ pub struct Fetcher(Client);
 impl Fetcher {
     pub fn new() -> Result<Self> {
         // This fails only if a provider is already there.
+        #[expect(deprecated, reason = "ring has no post-quantum exchange, but is the provider that we build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let client = Client::builder().user_agent(USER_AGENT).referer(false).build();
         Ok(Self(client.context("can't set up downloads: install your system's CA certificates")?))

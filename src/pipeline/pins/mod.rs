@@ -3,6 +3,9 @@
 //! `parity-pins.lock` is TOML: `version = 1`, then one `[pins."URL"]` table for each resource. The
 //! bytes are in `parity-pins/`, each file named by its SHA-256 and checked whenever it is read.
 
+mod fetch;
+mod update;
+
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +13,7 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
+pub use self::update::{Event, Update};
 use crate::{
     config::{Files, Folder},
     model::{Digest, job::Pin},
@@ -34,43 +38,29 @@ pub struct Pins {
 pub fn load(
     candidate: &dyn Files,
     project: &Utf8Path,
-    mut put: impl FnMut(&[u8]) -> Result<Digest>,
+    put: impl FnMut(&[u8]) -> Result<Digest>,
 ) -> Result<Pins> {
-    let mut pins = Pins::default();
-    for (url, locked) in Lock::read(candidate)?.pins {
-        let file = locked.file();
-        let bytes = match locked.bytes(candidate)? {
-            Some(bytes) => bytes,
-            None => locked.bytes(&Folder(project.into()))?.with_context(|| {
-                format!(
-                    "{url} is pinned, but {file} is missing or changed: fetch it with `parity pin --locked`"
-                )
-            })?,
-        };
-        pins.files.insert(file.clone(), put(&bytes)?);
-        pins.by_url.insert(url, Pin { file, content_type: locked.content_type });
-    }
-    Ok(pins)
+    Lock::read(candidate)?.replay(candidate, &Folder(project.into()), put)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Lock {
+struct Lock {
     version: u32,
     #[serde(default)]
-    pub pins: BTreeMap<String, Locked>,
+    pins: BTreeMap<String, Locked>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Locked {
-    pub sha256: String,
-    pub content_type: String,
+struct Locked {
+    sha256: String,
+    content_type: String,
 }
 
 impl Lock {
     /// A project with no lock has an empty one.
-    pub fn read(files: &dyn Files) -> Result<Self> {
+    fn read(files: &dyn Files) -> Result<Self> {
         let Some(bytes) = files.read(LOCK_FILE)? else {
             return Ok(Self { version: VERSION, pins: BTreeMap::new() });
         };
@@ -90,6 +80,27 @@ impl Lock {
             );
         }
         Ok(lock)
+    }
+
+    fn replay(
+        &self,
+        source: &dyn Files,
+        disk: &Folder,
+        mut put: impl FnMut(&[u8]) -> Result<Digest>,
+    ) -> Result<Pins> {
+        let mut pins = Pins::default();
+        for (url, locked) in &self.pins {
+            let file = locked.file();
+            let bytes = match locked.bytes(source)? {
+                Some(bytes) => bytes,
+                None => locked.bytes(disk)?.with_context(|| {
+                    format!("{url:?} is pinned, but {file} is missing or changed: fetch it with `parity pin --locked`")
+                })?,
+            };
+            pins.files.insert(file.clone(), put(&bytes)?);
+            pins.by_url.insert(url.clone(), Pin { file, content_type: locked.content_type.clone() });
+        }
+        Ok(pins)
     }
 }
 
