@@ -23,8 +23,8 @@ pub struct Args {
 }
 
 pub fn execute(Args { run, scope, out, save_seed }: Args) -> anyhow::Result<Verdict> {
-    let outputs: Vec<_> =
-        [Some(&*out), save_seed.as_deref(), run.seed.as_deref()].into_iter().flatten().collect();
+    let mut outputs = crate::report::paths(&out);
+    outputs.extend([&save_seed, &run.seed].into_iter().flatten().cloned());
     let open = || Session::open(&scope, &run.candidate, &outputs);
     let Some(folder) = &save_seed else {
         return Session::report(RunKind::Compare, &out, open, |session, report| run.compare(session, report));

@@ -27,6 +27,6 @@ pub struct Args {
 }
 
 pub fn execute(Args { runs, candidate, scope, out }: Args) -> anyhow::Result<Verdict> {
-    let open = || Session::open(&scope, &candidate, &[&out]);
+    let open = || Session::open(&scope, &candidate, &crate::report::paths(&out));
     Session::report(RunKind::Verify, &out, open, |session, report| verify(session, &candidate, runs, report))
 }

@@ -29,12 +29,12 @@ pub struct Session {
     pub config: Utf8PathBuf,
     /// The config's folder. It is the project, unless the config is kept outside any repository.
     pub config_folder: Utf8PathBuf,
-    /// Folders that this run writes to, which no source holds.
+    /// What this run writes, which no source holds.
     pub outputs: Vec<Utf8PathBuf>,
 }
 
 impl Session {
-    pub fn open(scope: &Scope, candidate: &Candidate, outputs: &[&Utf8Path]) -> Result<Self> {
+    pub fn open(scope: &Scope, candidate: &Candidate, outputs: &[Utf8PathBuf]) -> Result<Self> {
         let here = Utf8PathBuf::try_from(env::current_dir().context("can't find the current folder")?)?;
         let config = scope.config.clone().unwrap_or_else(|| config::FILE.into());
         ensure!(scope.config.is_none() || config.is_file(), "--config: there is no file {config}");
@@ -52,7 +52,7 @@ impl Session {
             project,
             config,
             config_folder,
-            outputs: outputs.iter().map(|&output| output.to_owned()).collect(),
+            outputs: outputs.into(),
         })
     }
 

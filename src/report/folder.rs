@@ -16,6 +16,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Blobs, evidence, groups, html, junit, markdown};
@@ -116,6 +117,21 @@ fn note_path(store: &Path) -> io::Result<PathBuf> {
     Ok(store.join("reports").join(Digest::of(env::current_dir()?.as_os_str().as_bytes()).to_string()))
 }
 
+/// All that a report puts in its folder.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    DOCUMENTS.iter().map(|(name, _)| *name).chain([evidence::FOLDER, ".gitignore"])
+}
+
+pub fn paths(out: &Utf8Path) -> Vec<Utf8PathBuf> {
+    names().map(|name| out.join(name)).collect()
+}
+
+/// Whether some run left its report in this folder.
+pub fn is_in(folder: &Path) -> bool {
+    let (name, mark) = DOCUMENTS[0];
+    starts_with_mark(&folder.join(name), mark)
+}
+
 fn claim(out: &Path) -> Result<()> {
     for (name, mark) in DOCUMENTS {
         let path = out.join(name);
@@ -130,8 +146,7 @@ fn claim(out: &Path) -> Result<()> {
     if let Some(ours) = out.ancestors().take(2).find(|folder| folder.ends_with(".parity")) {
         ignore_in_git(ours, "*\n")?;
     } else if is_new {
-        let names = DOCUMENTS.iter().map(|(name, _)| *name).chain([evidence::FOLDER, ".gitignore"]);
-        ignore_in_git(out, &names.map(|name| format!("/{name}\n")).collect::<String>())?;
+        ignore_in_git(out, &names().map(|name| format!("/{name}\n")).collect::<String>())?;
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ pub use self::{
     acceptances::Acceptances,
     evidence::{Blobs, Folders},
     facts::{counted, title},
-    folder::{DEFAULT_FOLDER, INDEX, last, prepare, read, remember, write},
+    folder::{DEFAULT_FOLDER, INDEX, is_in, last, names, paths, prepare, read, remember, write},
     progress::Progress,
     terminal::print_summary,
 };

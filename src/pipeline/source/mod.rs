@@ -16,6 +16,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     model::tree::{Entries, Tree},
+    report,
     store::{Store, unicode},
 };
 use git::Git;
@@ -35,12 +36,12 @@ pub struct Sources<'a> {
     store: &'a Store,
     git: PathBuf,
     project: PathBuf,
-    /// Folders that parity writes to, besides any `.parity`.
+    /// The store, and what this run writes.
     ours: Vec<PathBuf>,
 }
 
 impl<'a> Sources<'a> {
-    /// `outputs` are the folders that this run writes to, which no source may hold.
+    /// `outputs` are the files and folders that this run writes, which no source may hold.
     pub fn open(
         store: &'a Store,
         git: impl AsRef<Path>,
@@ -48,7 +49,7 @@ impl<'a> Sources<'a> {
         outputs: &[impl AsRef<Path>],
     ) -> Result<Self> {
         let project = real(&Path::new(".").join(project))?;
-        // A folder that doesn't exist yet holds nothing to leave out.
+        // What doesn't exist yet needs no leaving out.
         let outputs = outputs.iter().filter_map(|output| output.as_ref().canonicalize().ok());
         let ours = outputs.chain([store.root().into()]).collect();
         Ok(Self { store, git: git.as_ref().into(), project, ours })
@@ -97,10 +98,16 @@ impl<'a> Sources<'a> {
         Ok(Source { label: given.display().to_string(), tree, committed: false })
     }
 
-    /// Whether parity wrote this path. A folder that holds all of `root` can't be only ours.
+    /// Whether this run or an earlier one wrote a path below `root`. The user may keep files of their own
+    /// beside a report, and those stay in the source.
     fn is_ours(&self, path: &Path, root: &Path) -> bool {
-        path.strip_prefix(root).is_ok_and(|inner| inner.iter().any(|name| name == ".parity"))
-            || self.ours.iter().any(|ours| path.starts_with(ours) && !root.starts_with(ours))
+        let holds_report = |folder: &Path| folder != root && report::is_in(folder);
+        path.ancestors().take_while(|path| *path != root).any(|path| {
+            path.ends_with(".parity")
+                || self.ours.iter().any(|ours| ours == path)
+                || (report::names().any(|name| path.ends_with(name))
+                    && path.parent().is_some_and(holds_report))
+        })
     }
 
     fn repository(&self) -> Result<Git> {

@@ -62,15 +62,17 @@ fn remote(git: &Git) -> Result<Option<String>> {
     Ok(git.line(&["remote"])?.lines().min_by_key(|name| *name != "origin").map(String::from))
 }
 
-/// The full name of the default branch. The remote's word comes first.
+/// The full name of the default branch. The remote's word comes first, unless it is someone's checkout:
+/// there `HEAD` is only the branch that they were on.
 fn default_branch(git: &Git, remote: Option<&str>) -> Result<Option<String>> {
     let refs = git.line(&["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"])?;
     let exists = |name: &String| refs.lines().any(|line| line == name);
-    let remote = remote.map(|remote| format!("refs/remotes/{remote}"));
-    let declared =
-        remote.as_ref().and_then(|remote| git.line(&["symbolic-ref", &format!("{remote}/HEAD")]).ok());
-    let places = || remote.as_deref().into_iter().chain(["refs/heads"]);
+    let tracking = remote.map(|remote| format!("refs/remotes/{remote}"));
+    let places = || tracking.as_deref().into_iter().chain(["refs/heads"]);
     let usual = USUAL_DEFAULTS.iter().flat_map(|name| places().map(move |place| format!("{place}/{name}")));
+    let declared = remote.filter(|remote| !is_checkout(git, remote));
+    let declared =
+        declared.and_then(|remote| git.line(&["symbolic-ref", &format!("refs/remotes/{remote}/HEAD")]).ok());
     if let Some(branch) = declared.into_iter().chain(usual).find(exists) {
         return Ok(Some(branch));
     }
@@ -83,6 +85,13 @@ fn default_branch(git: &Git, remote: Option<&str>) -> Result<Option<String>> {
             let configured = git.line(&["config", "init.defaultBranch"]).ok();
             configured.map(|name| format!("refs/heads/{name}")).filter(exists)
         }
+    })
+}
+
+fn is_checkout(git: &Git, remote: &str) -> bool {
+    let url = git.line(&["remote", "get-url", "--", remote]);
+    url.is_ok_and(|url| {
+        git.top.join(url.trim_start_matches("file://").trim_end_matches("/.git")).join(".git").exists()
     })
 }
 

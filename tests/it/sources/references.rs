@@ -39,9 +39,16 @@ fn the_remote_says_which_branch_is_the_default() {
     let origin = forked("stable");
     origin.git(&["branch", "main"]);
     origin.git(&["checkout", "-q", "stable"]);
-    let project = clone(&origin, &["--branch", "topic"]);
+    origin.git(&["clone", "-q", "--bare", ".", "../bare"]);
+    let project = Project::new();
+    project.git(&["clone", "-q", "--branch", "topic", origin.beside("bare").to_str().unwrap(), "."]);
     assert_holds(&reference(&project, None).unwrap(), "page", "fork");
     assert_holds(&reference(&project, Some("stable")).unwrap(), "page", "later");
+}
+
+#[test]
+fn the_branch_that_a_cloned_checkout_was_on_is_not_the_default() {
+    assert_holds(&reference(&clone(&forked("main"), &[]), None).unwrap(), "page", "fork");
 }
 
 #[test]
@@ -56,7 +63,6 @@ fn a_lone_branch_is_the_default_and_of_several_none_is_guessed() {
 #[test]
 fn a_shallow_clone_gets_a_command_that_fetches_its_base() {
     let origin = forked("main");
-    origin.git(&["checkout", "-q", "main"]);
     for (branches, base, page) in [
         ("--single-branch", None, "fork"),
         ("--no-single-branch", None, "fork"),

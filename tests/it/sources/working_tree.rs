@@ -43,6 +43,16 @@ fn it_holds_uncommitted_and_untracked_files_but_nothing_ignored_or_ours() {
 }
 
 #[test]
+fn an_earlier_report_is_left_out_and_the_files_beside_it_are_not() {
+    let project = Project::new();
+    project.write("docs/mine.html", "<h1>Mine</h1>").commit().write("docs/new.html", "<h1>New</h1>");
+    project.parity(&["--out", "docs"]).exits(1).says("docs/new.html");
+    let expected = ["docs/mine.html", "docs/new.html"];
+    assert_eq!(paths(&working_tree(&project)), expected);
+    assert_eq!(paths(&read(&project, "", |sources| sources.folder(project.path(""))).unwrap()), expected);
+}
+
+#[test]
 fn an_edit_is_seen_when_git_would_overlook_it() {
     let project = Project::new();
     let files = ["same-size-and-time", "assumed", "skipped"];
