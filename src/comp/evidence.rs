@@ -12,7 +12,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use super::{Judged, Project};
+use super::{Judged, Project, judge::PROBES};
 use crate::model::{
     Digest,
     outcome::BrowserInfo,
@@ -100,7 +100,10 @@ impl Evidence {
                 let shown = [(&view.diff, "diff"), (&view.reference, "picture"), (&view.candidate, "page")];
                 roles.extend(shown.into_iter().filter_map(|(image, role)| Some((image.as_ref()?.blob, role))));
             }
-            receipt.captures.extend(check.candidate.map(|pixels| (format!("{}/{}", check.profile, check.name), pixels)));
+            // Every result of a view is about one shot, and a state has one result.
+            let state = check.name.strip_suffix(PROBES);
+            let shot = state.map_or_else(|| check.profile.clone(), |state| format!("{}/{state}", check.profile));
+            receipt.captures.extend(check.candidate.map(|pixels| (shot, pixels)));
         }
         let name = |blob: Digest| format!("{}-{}.png", roles.get(&blob).unwrap_or(&"suppressed"), blob.short());
         let mut files: BTreeMap<_, _> = images.into_iter().map(|(blob, png)| (name(blob), png)).collect();

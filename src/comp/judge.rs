@@ -21,6 +21,9 @@ use crate::model::{
     report::{Attachment, Check, Evidence, Layer, Status, View},
 };
 
+/// Follows a state's name, in the name of its result.
+pub(super) const PROBES: &str = " (probes)";
+
 /// A job's outcome, or why its engine didn't start.
 pub type Seen = Result<Outcome, String>;
 
@@ -33,7 +36,7 @@ pub struct Judged {
 
 /// `seen` answers `jobs`, which are those of `Spec::jobs`.
 pub fn judge(spec: &Spec, jobs: &[Job], seen: &[Seen], blobs: Blobs) -> Result<Judged> {
-    let pictures = spec.targets.iter().flat_map(|target| target.uncropped.iter().chain([&target.picture]));
+    let pictures = spec.targets.iter().flat_map(|target| target.view.crop.map(|_| &target.original).into_iter().chain([&target.picture]));
     let mut judge = Judge { spec, blobs, originals: Originals::new(pictures), judged: Judged::default() };
     let mut answered = jobs.iter().zip(seen);
     for (target, (job, seen)) in spec.targets.iter().zip(&mut answered) {
@@ -42,9 +45,9 @@ pub fn judge(spec: &Spec, jobs: &[Job], seen: &[Seen], blobs: Blobs) -> Result<J
         }
     }
     for (state, (job, seen)) in spec.comp.states.iter().zip(answered) {
-        let name = format!("{} (probes)", state.name);
+        let name = format!("{}{PROBES}", state.name);
         if let Some((_, shot)) = judge.shot(&spec.targets[0], &name, job, seen)? {
-            judge.state(state, &name, &shot)?;
+            judge.state(state, &name, &shot);
         }
     }
     Ok(judge.judged)
@@ -95,14 +98,14 @@ impl Judge<'_> {
             (Status::NotRun, "no shot was taken".into())
         };
         let candidate = png.map(|png| self.keep_blob(png)).transpose()?;
-        let view = View { candidate, ..self.picture_view(target)? };
+        let view = View { candidate, ..self.picture_view(target) };
         check.evidence = evidence(view, None);
         self.judged.checks.push(check);
         Ok(None)
     }
 
     fn view(&mut self, target: &Target, outcome: &Outcome, shot: &RgbaImage) -> Result<()> {
-        let shown = View { candidate: Some(self.keep(shot)?), ..self.picture_view(target)? };
+        let shown = View { candidate: Some(self.keep(shot)), ..self.picture_view(target) };
         let mut results = Vec::new();
         for tier in [Tier::Standard, Tier::Tight] {
             let areas: Vec<_> = target.budgeted().filter(|area| area.tier == tier).collect();
@@ -110,7 +113,7 @@ impl Judge<'_> {
                 continue;
             }
             let comparison = Comparison::new(&target.picture, shot, tier);
-            let diff = self.keep(&comparison.highlighted(&target.scored_in(target.whole(), tier)))?;
+            let diff = self.keep(&comparison.highlighted(&target.scored_in(target.whole(), tier)));
             for area in areas {
                 let scored = comparison.score(&area.selection, area.budget);
                 let view = View {
@@ -165,7 +168,7 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn state(&mut self, state: &State, name: &str, shot: &RgbaImage) -> Result<()> {
+    fn state(&mut self, state: &State, name: &str, shot: &RgbaImage) {
         let target = &self.spec.targets[0];
         let in_css_pixels = picture::reduced(shot.clone(), target.density);
         let faults: Vec<_> = state.probes.iter().map(|probe| probe_fault(probe, &in_css_pixels)).collect();
@@ -184,13 +187,12 @@ impl Judge<'_> {
         } else {
             Err(faults.join("; "))
         };
-        let view = View { candidate: Some(self.keep(shot)?), ..self.picture_view(target)? };
+        let view = View { candidate: Some(self.keep(shot)), ..self.picture_view(target) };
         self.judged.checks.push(Check {
             candidate: Some(pixels_digest(shot)),
             evidence: evidence(view, Some(overlay)),
             ..self.check(target, name, finding)
         });
-        Ok(())
     }
 
     fn check(&self, target: &Target, name: &str, finding: Finding) -> Check {
@@ -205,16 +207,16 @@ impl Judge<'_> {
         }
     }
 
-    fn picture_view(&mut self, target: &Target) -> Result<View> {
-        let reference = Some(self.keep(&target.picture)?);
-        Ok(View { label: target.view.image.to_string(), reference, ..View::default() })
+    fn picture_view(&mut self, target: &Target) -> View {
+        let reference = Some(self.keep(&target.picture));
+        View { label: target.view.image.to_string(), reference, ..View::default() }
     }
 
-    fn keep(&mut self, image: &RgbaImage) -> Result<Attachment> {
-        let png = picture::encode(image)?;
+    fn keep(&mut self, image: &RgbaImage) -> Attachment {
+        let png = picture::encode(image);
         let digest = Digest::of(&png);
         self.judged.images.insert(digest, png);
-        Ok(digest.into())
+        digest.into()
     }
 
     fn keep_blob(&mut self, digest: Digest) -> Result<Attachment> {

@@ -1,29 +1,20 @@
 //! Plain operations on pictures, and the sets of pixels that are scored.
 
-use std::io::Cursor;
+use anyhow::Result;
+use image::{Rgba, RgbaImage};
 
-use anyhow::{Result, ensure};
-use image::{ImageFormat, ImageReader, Rgba, RgbaImage};
-
-use crate::model::{comp::Colour, outcome::Rect};
-
-/// An 8K screen has 33 million.
-const MOST_PIXELS: u64 = 40_000_000;
+use crate::{
+    compare::Image,
+    model::{comp::Colour, outcome::Rect},
+};
 
 pub fn decode(bytes: &[u8]) -> Result<RgbaImage> {
-    let reader = || ImageReader::new(Cursor::new(bytes)).with_guessed_format();
-    let (width, height) = reader()?.into_dimensions()?;
-    ensure!(
-        u64::from(width) * u64::from(height) <= MOST_PIXELS,
-        "it is {width}×{height}, and the limit is {MOST_PIXELS} pixels"
-    );
-    Ok(reader()?.decode()?.into_rgba8())
+    let Image { width, height, rgba, .. } = Image::decode(bytes)?;
+    Ok(RgbaImage::from_raw(width, height, rgba).expect("four bytes a pixel"))
 }
 
-pub fn encode(image: &RgbaImage) -> Result<Vec<u8>> {
-    let mut png = Cursor::new(Vec::new());
-    image.write_to(&mut png, ImageFormat::Png)?;
-    Ok(png.into_inner())
+pub fn encode(image: &RgbaImage) -> Vec<u8> {
+    Image::new(image.width(), image.height(), image.to_vec()).encode()
 }
 
 /// `None` if the box is empty or leaves the image.

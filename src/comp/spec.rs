@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use image::RgbaImage;
 
 use super::{
+    origin,
     picture::{self, Selection},
     score::{self, Tier},
 };
-use crate::model::{
+use crate::{config::Files, model::{
     Digest,
     asset::AssetQuery,
     comp::{Asset, Comp, CompView, Region, RegionKind, Scores, WHOLE_PAGE},
@@ -18,7 +19,7 @@ use crate::model::{
     outcome::Rect,
     profile::Profile,
     step::{Action, Area, Step},
-};
+}};
 
 pub struct Spec {
     pub comp: Comp,
@@ -31,8 +32,8 @@ pub struct Spec {
 /// What one view must look like.
 pub struct Target {
     pub view: CompView,
-    /// The whole picture, if the view has a crop of it.
-    pub uncropped: Option<RgbaImage>,
+    /// The picture as it is in its file.
+    pub original: RgbaImage,
     /// Cropped, and reduced to the density.
     pub picture: RgbaImage,
     /// The pixels to a CSS pixel at which picture and page are compared.
@@ -48,17 +49,16 @@ pub struct Budgeted<'a> {
 }
 
 impl Spec {
-    /// `read` gives a file of the project, or `None` if there is none.
-    pub fn load(comp: &Comp, read: &mut dyn FnMut(&Utf8Path) -> Result<Option<Vec<u8>>>) -> Result<Self> {
+    pub fn load(comp: &Comp, project: &dyn Files) -> Result<Self> {
         let mut spec = Self { comp: comp.clone(), targets: Vec::new(), assets: BTreeMap::new() };
         for view in &comp.views {
-            let target = read(&view.image)
+            let target = project.read(view.image.as_str())
                 .and_then(|file| file.with_context(|| format!("its picture {} doesn't exist", view.image)))
                 .and_then(|file| Target::new(view, &file))
                 .with_context(|| format!("comp {:?} is refused, in its view {:?}", comp.name, view.name))?;
             // An asset is the builder's work: one that is missing fails its check, and refuses nothing.
             for (_, asset) in target.assets() {
-                spec.assets.extend(read(&asset.file)?.map(|bytes| (asset.file.clone(), bytes)));
+                spec.assets.extend(project.read(asset.file.as_str())?.map(|bytes| (asset.file.clone(), bytes)));
             }
             spec.targets.push(target);
         }
@@ -79,6 +79,18 @@ impl Spec {
             }
         }
         Ok(())
+    }
+
+    /// A region of the picture, at the picture's own scale, as a PNG that says where it comes from.
+    pub fn marked_crop(&self, view: &str, region: &str) -> Result<Vec<u8>> {
+        let target = self.targets.iter().find(|target| target.view.name == view);
+        let Target { view, original, .. } = target.with_context(|| format!("the comp has no view {view:?}"))?;
+        let found = view.regions.iter().find(|known| known.name == region);
+        let rect = found.with_context(|| format!("the view {:?} has no region {region:?}", view.name))?.rect;
+        let corner = view.crop.unwrap_or_default();
+        let rect = picture::magnified(Rect { x: corner.x + rect.x, y: corner.y + rect.y, ..rect }, view.scale);
+        let crop = picture::crop(original, rect).context("the region leaves the picture")?;
+        origin::marked_png(&crop, &format!("{}#xywh={},{},{},{}", view.image, rect.x, rect.y, rect.width, rect.height))
     }
 
     /// A job for each view, and then one for each state. A view's job asks first about every raster
@@ -127,21 +139,16 @@ impl Spec {
 
 impl Target {
     fn new(view: &CompView, file: &[u8]) -> Result<Self> {
-        let mut whole = picture::decode(file).with_context(|| format!("can't read {}", view.image))?;
-        if let Some(background) = view.background {
-            picture::flatten(&mut whole, background);
-        }
-        let (width, height) = whole.dimensions();
-        let (cropped, uncropped) = match view.crop {
-            Some(crop) => {
-                let cropped = picture::crop(&whole, picture::magnified(crop, view.scale));
-                (
-                    cropped.with_context(|| format!("the crop leaves the {width}×{height} picture"))?,
-                    Some(whole),
-                )
-            }
-            None => (whole, None),
+        let original = picture::decode(file).with_context(|| format!("can't read {}", view.image))?;
+        let (width, height) = original.dimensions();
+        let mut cropped = match view.crop {
+            Some(crop) => picture::crop(&original, picture::magnified(crop, view.scale))
+                .with_context(|| format!("the crop leaves the {width}×{height} picture"))?,
+            None => original.clone(),
         };
+        if let Some(background) = view.background {
+            picture::flatten(&mut cropped, background);
+        }
         ensure!(
             cropped.width() % view.scale == 0 && cropped.height() % view.scale == 0,
             "the picture is {width}×{height}, which scale {} doesn't divide: give it a crop",
@@ -151,7 +158,7 @@ impl Target {
             |density: &u32| view.scale.is_multiple_of(*density) && view.ratio.is_multiple_of(*density);
         let density = (1..=view.scale).rev().find(divides).unwrap_or(1);
         let picture = picture::reduced(cropped, view.scale / density);
-        let target = Self { view: view.clone(), uncropped, picture, density };
+        let target = Self { view: view.clone(), original, picture, density };
         target.check_boxes()?;
         target.check_budgets()?;
         Ok(target)
