@@ -80,8 +80,9 @@ fn a_service_that_died_voids_the_result() {
 }
 
 fn children(parent: i32) -> Vec<i32> {
-    let listed = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")).unwrap_or_default();
-    listed.split_whitespace().map(|id| id.parse().unwrap()).collect()
+    let ids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    let line = format!("\nPPid:\t{parent}\n");
+    ids.filter(|id| fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|status| status.contains(&line))).collect()
 }
 
 #[test]
