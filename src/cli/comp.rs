@@ -15,9 +15,7 @@ use crate::{
         report::{Report, RunKind, SCHEMA, Side, Verdict},
     },
     pipeline::comp::Gate,
-    report,
-    runtime::Runtime,
-    sandbox::{self, Sandbox},
+report, sandbox,
     service::Client,
 };
 
@@ -84,7 +82,7 @@ pub fn execute(args: Args) -> Result<Verdict> {
         Action::Tighten(checking) => args.tighten(checking),
         Action::Crop { comp, region, file, view } => {
             let gate = args.gate()?;
-            let png = gate.spec(gate.comp(comp)?)?.marked_crop(view, region)?;
+            let png = gate.spec(gate.comp(comp)?)?.spec.marked_crop(view, region)?;
             let created = fs::File::create_new(file).and_then(|mut file| file.write_all(&png));
             created.with_context(|| format!("can't create {file}"))?;
             say(&format!("Wrote {file}. A page may show it only in a region that is declared a texture."));
@@ -155,7 +153,10 @@ fn capture(gate: &Gate, checking: &Checking) -> Result<Vec<Evidence>> {
     let comps = selected(gate, &checking.names)?;
     let all = match Client::from_environment()? {
         Some(service) => comps.iter().map(|comp| service.check(gate, comp)).collect::<Result<_>>()?,
-        None => gate.check(&comps, &Sandbox::new(Runtime::load()?, checking.sandbox)?)?,
+        None => {
+let specs = comps.iter().map(|comp| gate.spec(comp)).collect::<Result<_>>()?;
+gate.check(specs, &gate.browsers(checking.sandbox)?)?
+}
     };
     all.iter().try_for_each(|evidence| evidence.save(gate.project()))?;
     Ok(all)

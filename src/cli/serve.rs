@@ -6,8 +6,7 @@ use crate::{
     config,
     model::report::Verdict,
     pipeline::comp::Gate,
-    runtime::Runtime,
-    sandbox::{Options, Sandbox},
+sandbox::Options,
     service::{self, Capability, Session},
 };
 
@@ -34,6 +33,7 @@ pub fn execute(args: Args) -> anyhow::Result<Verdict> {
         let note = "note: the service runs none of the config's commands, and serves `[build] output` as it stands";
         let _ = writeln!(anstream::stderr(), "{note}");
     }
-    let session = Session::new(gate, Sandbox::new(Runtime::load()?, Options::default())?);
+    let browsers = gate.browsers(Options::default())?;
+let session = Session::new(gate, browsers);
     match service::serve(session, capability, &args.ready_file, *args.life)? {}
 }

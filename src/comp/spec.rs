@@ -132,6 +132,8 @@ impl Spec {
                 scale: f64::from(target.view.ratio),
                 ..Profile::default()
             },
+            // A comp has masks of its own, which its spec was checked with.
+            rules: Vec::new(),
             ..base.clone()
         }
     }

@@ -4,6 +4,7 @@
 //! seeds it and holds its workers. `run` and `verify` take each selected scenario through the rig.
 
 pub mod build;
+pub mod comp;
 mod confirm;
 mod evidence;
 pub mod fingerprint;

@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
     CANDIDATE, REFERENCE,
+    comp::Comps,
     confirm::Comparer,
     fingerprint::Engines,
     options::{Base, Candidate, Part},
@@ -41,6 +42,7 @@ impl Run {
         let acceptances = self.acceptances(session, &sides[CANDIDATE].draft)?;
         let rig = Rig::new(session, sides, self.seed.as_deref(), report)?;
         let selection = Selection::new(&rig, self.shard, report)?;
+        let comps = Comps::load(&rig, &selection.comps, report)?;
         let engines = Engines::probe(&session.host, &selection.profiles, report)?;
 
         let reuse = [Reuse::new(&rig, REFERENCE)?, Reuse::new(&rig, CANDIDATE)?];
@@ -55,6 +57,7 @@ impl Run {
         tally::each_task(session, &tasks, &engines, report, |task, fingerprint| {
             comparer.compare(task, fingerprint)
         })?;
+        comps.check(&rig, report)?;
         report.results.extend(selection.dropped);
         tally::tidy(report);
         acceptances.apply(report);

@@ -19,8 +19,7 @@ use super::{
 use crate::{
     comp::evidence::{self, Receipt, Transport},
     model::report::Check,
-    pipeline::comp::Gate,
-    sandbox::Sandbox,
+    pipeline::comp::{Browsers, Gate},
 };
 
 const HANDLE_LIFE: Duration = Duration::from_mins(10);
@@ -58,15 +57,15 @@ pub struct Ledger {
 pub struct Session {
     gate: Gate,
     /// Its lock makes captures take turns, so that the latest is the one of the newest sources.
-    sandbox: Mutex<Sandbox>,
+    browsers: Mutex<Browsers>,
     active: Semaphore,
     ledger: Mutex<Ledger>,
 }
 
 impl Session {
-    pub fn new(gate: Gate, sandbox: Sandbox) -> Self {
+    pub fn new(gate: Gate, browsers: Browsers) -> Self {
         let active = Semaphore::new(MOST_ACTIVE_CAPTURES);
-        Self { gate, sandbox: Mutex::new(sandbox), active, ledger: Mutex::default() }
+        Self { gate, browsers: Mutex::new(browsers), active, ledger: Mutex::default() }
     }
 
     pub(super) fn capture(&self, name: &str) -> Result<Captured, Refusal> {
@@ -76,7 +75,7 @@ impl Session {
             .active
             .try_acquire()
             .map_err(|_| too_many(format!("{MOST_ACTIVE_CAPTURES} captures are active: wait for one to end")))?;
-        let sandbox = self.sandbox.lock().unwrap_or_else(PoisonError::into_inner);
+        let browsers = self.browsers.lock().unwrap_or_else(PoisonError::into_inner);
         if self.ledger().handles.len() >= MOST_HANDLES {
             return Err(too_many(format!("{MOST_HANDLES} handles are open: release one")));
         }
@@ -86,7 +85,7 @@ impl Session {
 
         let handle = protocol::random_hex()?;
         let transport = Transport::Service { handle: handle.clone() };
-        let evidence = self.gate.check_files(&[comp], &sandbox, &transport)?.remove(0);
+        let evidence = self.gate.check_files(vec![self.gate.spec(comp)?], &browsers, &transport)?.remove(0);
         if evidence.files.values().map(Vec::len).sum::<usize>() > LARGEST_EVIDENCE {
             let cause = format!("the evidence is over {} MiB: split the comp", LARGEST_EVIDENCE >> 20);
             return Err(Refusal(StatusCode::INSUFFICIENT_STORAGE, cause));

@@ -1,35 +1,39 @@
 //! The gate: freezes a check's inputs, captures from that copy, and accepts only if the originals
 //! are still the same.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{
-    Checker,
-    frozen::{self, Contents, FrozenFiles, FrozenSite},
-};
+use super::frozen::{self, Contents, FrozenFiles, FrozenSite};
 use crate::{
     comp::{
-        Project, Spec,
+        Judged, Project, Seen, Spec,
         evidence::{self, Evidence, Inputs, Receipt, Transport, sha256},
     },
     config::{self, Files},
     model::{
         Digest,
-        comp::{Comp, MAIN_VIEW},
-        plan::{Plan, Serve},
+        comp::{Comp, MAIN_VIEW, WHOLE_PAGE},
+        job::Job,
+        plan::{NamedProfile, Plan, Serve},
+        profile::Profile,
         protocol::Routing,
-        report::{Check, Layer, Report, Status},
-        tree::Tree,
+        report::{Check, Layer, Report, RuntimeSummary, Status},
     },
     pipeline::{
+        CANDIDATE,
+        fingerprint::Engines,
+        options::Scope,
         pins,
         pool::{App, Host, Pool},
+        rig::Rig,
+        session::Session,
+        sides::Draft,
         source::{Source, Sources},
     },
-    sandbox::Sandbox,
+    report::Progress,
+    runtime::Runtime,
+    sandbox::{self, Sandbox},
     store::Store,
 };
 
@@ -45,15 +49,31 @@ pub struct Gate {
     out: Option<Utf8PathBuf>,
 }
 
-/// What the page was made from.
-enum Origin<'a> {
-    /// Only the files that it read matter.
-    Files(&'a FrozenSite),
-    Build(&'a Tree),
+/// A spec, with the files that it was loaded from.
+pub struct FrozenSpec<'a> {
+    pub spec: Spec,
+    files: FrozenFiles<'a>,
+}
+
+/// Where a gate's pages are drawn.
+pub struct Browsers {
+    sandbox: Sandbox,
+    runtime: RuntimeSummary,
+}
+
+/// A comp that has been judged, and what its page was made from.
+struct Checked<'a> {
+    comp: &'a Comp,
+    judged: Judged,
+    seen: Vec<Seen>,
+    /// What the config names: itself, pictures, assets, mocks and pins.
+    named: Contents,
+    /// The page and its dependencies.
+    read: Inputs,
+    source: Option<Digest>,
 }
 
 impl Gate {
-    /// Refuses a config with no comps, or with one that could not fail.
     pub fn open(config: &Utf8Path, out: Option<&Utf8Path>) -> Result<Self> {
         let project = Project::open(&camino::absolute_utf8(config)?.with_file_name(""))?;
         let name = config.file_name().with_context(|| format!("{config} names no file"))?;
@@ -61,11 +81,9 @@ impl Gate {
         let bytes = files.read(name)?.with_context(|| format!("there is no {config}, so there are no comps"))?;
         let plan = config::parse(config.as_str(), &bytes, &files)?;
         ensure!(!plan.comps.is_empty(), "{config} has no [[comp]]: docs/comps.md shows how to write one");
-        let pictures: BTreeSet<_> =
-            plan.comps.iter().flat_map(|comp| &comp.views).map(|view| &view.image).collect();
         let mut size = 0;
-        for picture in pictures {
-            size += files.read(picture.as_str())?.map_or(0, |bytes| bytes.len());
+        for picture in super::pictures(&plan.comps) {
+            size += files.read(picture)?.map_or(0, |bytes| bytes.len());
             ensure!(size <= MOST_APPROVED_BYTES, "the pictures are over {} MiB", MOST_APPROVED_BYTES >> 20);
         }
         let approved = files.into_contents();
@@ -87,8 +105,10 @@ impl Gate {
         })
     }
 
-    pub fn spec(&self, comp: &Comp) -> Result<Spec> {
-        Spec::load(comp, &self.files())
+    /// Refuses a spec that could not fail.
+    pub fn spec(&self, comp: &Comp) -> Result<FrozenSpec<'_>> {
+        let files = FrozenFiles::new(&self.project, self.approved.clone());
+        Ok(FrozenSpec { spec: Spec::load(comp, &files)?, files })
     }
 
     /// The config's bytes.
@@ -107,92 +127,113 @@ impl Gate {
             || matches!(self.plan.serve, Serve::Server(_))
     }
 
-    /// Checks comps on the app as its config builds and serves it.
-    pub fn check(&self, comps: &[&Comp], sandbox: &Sandbox) -> Result<Vec<Evidence>> {
+    pub fn browsers(&self, options: sandbox::Options) -> Result<Browsers> {
+        let sandbox = Sandbox::new(Runtime::load()?, options)?;
+        let profile = |comp: &Comp| Profile { engine: comp.engine, ..Profile::default() };
+        let profiles: Vec<_> =
+            self.comps().iter().map(|comp| NamedProfile { profile: profile(comp), ..Default::default() }).collect();
+        let mut report = Report::default();
+        Engines::probe(&Host::new(Store::open()?, sandbox.clone(), None), &profiles, &mut report)?;
+        let (pinned, sandboxed) = (sandbox.runtime().pinned(), sandbox.isolated());
+        Ok(Browsers { sandbox, runtime: RuntimeSummary { pinned, sandboxed, ..report.runtime } })
+    }
+
+    /// Checks comps on the app as its config builds, seeds and serves it.
+    pub fn check(&self, specs: Vec<FrozenSpec>, browsers: &Browsers) -> Result<Vec<Evidence>> {
         if !self.has_commands() {
-            return self.check_files(comps, sandbox, &Transport::Local);
+            return self.check_files(specs, browsers, &Transport::Local);
         }
-        let specs = self.specs(comps)?;
-        let host = Host::new(Store::open()?, sandbox.clone(), None);
-        let source = self.source(&host.store)?;
-        let (pool, plan) = crate::pipeline::alone(&host, self.project.root(), &source, &self.plan)?;
-        let checked = specs.into_iter().map(|(spec, files)| {
-            self.evidence(&host, &pool, &plan, (&spec, files), Origin::Build(&source.tree), &Transport::Local)
-        });
-        let evidence = checked.collect();
-        host.store.finish().and(evidence)
+        let root = self.project.root();
+        let session = Session {
+            host: Host::new(Store::open()?, browsers.sandbox.clone(), None),
+            progress: Progress::new(),
+            scope: Scope::default(),
+            project: root.into(),
+            config: root.join(config::FILE),
+            config_folder: root.into(),
+            outputs: self.out.iter().cloned().collect(),
+        };
+        let evidence = self.check_build(specs, &session, browsers);
+        session.progress.finish();
+        session.store().finish().and(evidence)
+    }
+
+    fn check_build(&self, specs: Vec<FrozenSpec>, session: &Session, browsers: &Browsers) -> Result<Vec<Evidence>> {
+        let source = self.source(session.store())?;
+        let paths = source.tree.entries().keys().map(Utf8PathBuf::from);
+        let read: Inputs = paths.map(|path| Ok((path.clone(), self.hash(&path)?))).collect::<Result<_>>()?;
+        let digest = source.tree.digest();
+        let unused = &mut Report::default();
+        let side = Draft { source, plan: self.plan.clone(), prebuilt: false }.build(session, CANDIDATE, false, unused)?;
+        let rig = Rig::new(session, [side.clone(), side], None, unused)?;
+        let check = |FrozenSpec { spec, files }| {
+            let (judged, seen) = super::check(&session.host, &rig.pools[CANDIDATE], &spec, &super::base_job(&rig))?;
+            let (named, read) = (files.into_contents(), read.clone());
+            let checked = Checked { comp: &spec.comp, judged, seen, named, read, source: Some(digest) };
+            self.accept(checked, browsers, &Transport::Local)
+        };
+        specs.into_iter().map(check).collect()
     }
 
     /// Checks comps on the files in the output folder as they stand. No command of the config is run.
-    pub fn check_files(&self, comps: &[&Comp], sandbox: &Sandbox, transport: &Transport) -> Result<Vec<Evidence>> {
-        let specs = self.specs(comps)?;
-        let folder = sandbox.folder("snapshot")?;
-        let host = Host::new(Store::at(&*folder)?, sandbox.clone(), None);
+    pub fn check_files(&self, specs: Vec<FrozenSpec>, browsers: &Browsers, transport: &Transport) -> Result<Vec<Evidence>> {
+        let folder = browsers.sandbox.folder("snapshot")?;
+        let host = Host::new(Store::at(&*folder)?, browsers.sandbox.clone(), None);
         let site = FrozenSite::new(&self.project, &self.plan.build.output, &host.store)?;
         let routing = match &self.plan.serve {
             Serve::Static(routing) => routing.clone(),
             Serve::Server(_) => Routing::default(),
         };
-        let pool = Pool::new(&host, App { serve: Serve::Static(routing), ..App::of_static(site.tree.clone()) });
-        let checked = specs.into_iter().map(|(spec, files)| {
-            self.evidence(&host, &pool, &self.plan, (&spec, files), Origin::Files(&site), transport)
-        });
-        checked.collect()
-    }
-
-    fn files(&self) -> FrozenFiles<'_> {
-        FrozenFiles::new(&self.project, self.approved.clone())
-    }
-
-    fn specs(&self, comps: &[&Comp]) -> Result<Vec<(Spec, FrozenFiles<'_>)>> {
-        let load = |comp: &&Comp| {
-            let files = self.files();
-            Ok((Spec::load(comp, &files)?, files))
-        };
-        comps.iter().map(load).collect()
-    }
-
-    fn evidence(
-        &self,
-        host: &Host,
-        pool: &Pool,
-        plan: &Plan,
-        (spec, files): (&Spec, FrozenFiles),
-        origin: Origin,
-        transport: &Transport,
-    ) -> Result<Evidence> {
-        // The files are the disk's already, so pins need no second folder to be looked for in.
-        let pins = pins::load(&files, &host.sandbox.folder("empty")?, |bytes| host.store.put(bytes))?;
-        let (mut judged, seen) = Checker { host, pool, plan, source: &files, pins: &pins }.check(spec)?;
-        let outcomes = || seen.iter().flatten();
-
-        let named = frozen::hashes(&files.into_contents());
-        let hash = |blob: Option<Digest>| blob.map(|blob| host.store.get(blob).map(sha256)).transpose();
-        let (mut inputs, source): (Inputs, _) = match origin {
-            Origin::Files(site) => {
-                let reads = outcomes().flat_map(|outcome| &outcome.reads);
-                (reads.map(|(path, blob)| Ok((site.folder.join(path), hash(*blob)?))).collect::<Result<_>>()?, None)
+        let pool = Pool::new(&host, App { serve: Serve::Static(routing), ..App::of_static(site.tree) });
+        let check = |FrozenSpec { spec, files }| {
+            let (judged, seen) = super::check(&host, &pool, &spec, &self.base_job(&files, &host)?)?;
+            let mut read = Inputs::new();
+            for (path, blob) in seen.iter().flatten().flat_map(|outcome| &outcome.reads) {
+                let hash = blob.map(|blob| host.store.get(blob).map(sha256)).transpose()?;
+                read.insert(site.folder.join(path), hash);
             }
-            Origin::Build(tree) => {
-                let paths = tree.entries().keys().map(Utf8PathBuf::from);
-                (paths.map(|path| Ok((path.clone(), self.hash(&path)?))).collect::<Result<_>>()?, Some(tree.digest()))
-            }
+            let named = files.into_contents();
+            self.accept(Checked { comp: &spec.comp, judged, seen, named, read, source: None }, browsers, transport)
         };
-        // A file that both the spec and the page name was read twice, and both readings must hold.
+        specs.into_iter().map(check).collect()
+    }
+
+    fn base_job(&self, source: &FrozenFiles, host: &Host) -> Result<Job> {
+        // The files are the disk's already, so there is no other folder to look for pins in.
+        let pins = pins::load(source, &host.sandbox.folder("empty")?, |bytes| host.store.put(bytes))?;
+        let (shared, mut files) = (self.plan.shared.clone(), pins.files);
+        for file in shared.files() {
+            let bytes = source.read(file)?.with_context(|| format!("the config names {file}, which is missing"))?;
+            files.insert(file.to_owned(), host.store.put(bytes)?);
+        }
+        Ok(Job {
+            now: config::now(&self.plan),
+            timing: shared.timing,
+            mocks: shared.mocks,
+            long_polls: shared.long_polls,
+            pins: pins.by_url,
+            files,
+            ..Job::default()
+        })
+    }
+
+    /// Looks at the originals again, and writes the receipt.
+    fn accept(&self, checked: Checked, browsers: &Browsers, transport: &Transport) -> Result<Evidence> {
+        let Checked { comp, mut judged, seen, named, read: mut inputs, source } = checked;
+        // A file that both the config and the page name was read twice, and both readings must hold.
         let mut changed = self.changed(&inputs);
-        inputs.extend(named);
-
+        inputs.extend(frozen::hashes(&named));
         let mut receipt = Receipt {
             version: evidence::VERSION,
-            comp: spec.comp.name.clone(),
+            comp: comp.name.clone(),
             verdict: Default::default(),
             transport: transport.clone(),
-            spec: sha256(serde_json::to_vec(&spec.comp)?),
+            spec: sha256(serde_json::to_vec(comp)?),
             inputs,
             source,
-            engine: spec.comp.engine,
-            browser: outcomes().next().map(|outcome| outcome.browser.clone()).unwrap_or_default(),
-            runtime: crate::pipeline::runtime_summary(host, spec.comp.engine)?,
+            engine: comp.engine,
+            browser: seen.into_iter().flatten().next().map(|outcome| outcome.browser).unwrap_or_default(),
+            runtime: browsers.runtime.clone(),
             captures: Default::default(),
             files: Default::default(),
         };
@@ -200,9 +241,9 @@ impl Gate {
         changed.sort();
         changed.dedup();
         judged.checks.extend((!changed.is_empty()).then(|| Check {
-            scenario: receipt.comp.clone(),
+            scenario: comp.name.clone(),
             profile: MAIN_VIEW.into(),
-            name: "page (inputs)".into(),
+            name: format!("{WHOLE_PAGE} (inputs)"),
             layer: Layer::Comp,
             status: Status::Fail,
             reason: format!("changed after being frozen: {}", changed.join(", ")),

@@ -3,62 +3,60 @@
 mod frozen;
 mod gate;
 
-use anyhow::{Context, Result};
+use std::collections::BTreeSet;
 
-pub use self::gate::Gate;
+use anyhow::Result;
+
+pub use self::gate::{Browsers, Gate};
 use super::{
-    pins::Pins,
+    CANDIDATE,
     pool::{Host, Pool},
+    rig::Rig,
 };
 use crate::{
     comp::{self, Judged, Seen, Spec},
-    config::{self, Files},
-    model::{job::Job, plan::Plan, report::Check},
+    model::{comp::Comp, job::Job, plan::NamedProfile, report::Report},
 };
 
-/// Checks comps against the app in a pool.
-pub struct Checker<'a> {
-    pub host: &'a Host,
-    pub pool: &'a Pool<'a>,
-    /// With the seed's values filled in.
-    pub plan: &'a Plan,
-    /// Where the mocks' files are.
-    pub source: &'a dyn Files,
-    pub pins: &'a Pins,
+/// The comps of a run, which are checked on the candidate alone.
+pub struct Comps(Vec<Spec>);
+
+impl Comps {
+    /// Refuses a spec that could not fail, and lists the pictures that the candidate replaced.
+    pub fn load(rig: &Rig, comps: &[Comp], report: &mut Report) -> Result<Self> {
+        let [old, new] = rig.sides.each_ref().map(|side| side.draft.files(rig.session));
+        for picture in pictures(comps) {
+            if old.read(picture)?.is_some_and(|old| new.read(picture).is_ok_and(|new| new != Some(old))) {
+                report.config_changes.push(format!("the approved picture {picture} changed"));
+            }
+        }
+        comps.iter().map(|comp| Spec::load(comp, &*new)).collect::<Result<_>>().map(Self)
+    }
+
+    pub fn check(&self, rig: &Rig, report: &mut Report) -> Result<()> {
+        let host = &rig.session.host;
+        for spec in &self.0 {
+            rig.session.progress.stage(&format!("checking the comp {}", spec.comp.name));
+            let (judged, _) = check(host, &rig.pools[CANDIDATE], spec, &base_job(rig))?;
+            judged.images.values().try_for_each(|png| host.store.put(png).map(drop))?;
+            report.results.extend(judged.checks);
+        }
+        Ok(())
+    }
 }
 
-impl Checker<'_> {
-    /// The results for a report. Their images are in the store.
-    pub fn results(&self, spec: &Spec) -> Result<Vec<Check>> {
-        let (Judged { checks, images }, _) = self.check(spec)?;
-        images.values().try_for_each(|png| self.host.store.put(png).map(drop))?;
-        Ok(checks)
-    }
+fn pictures(comps: &[Comp]) -> BTreeSet<&str> {
+    comps.iter().flat_map(|comp| &comp.views).map(|view| view.image.as_str()).collect()
+}
 
-    fn check(&self, spec: &Spec) -> Result<(Judged, Vec<Seen>)> {
-        let jobs = spec.jobs(&self.base_job()?);
-        let answers = self.pool.capture_all(&jobs)?;
-        let seen: Vec<_> = answers.into_iter().map(|answer| answer.map_err(|cause| cause.0)).collect();
-        let judged = comp::judge(spec, &jobs, &seen, &|blob| self.host.store.get(blob))?;
-        Ok((judged, seen))
-    }
+fn base_job(rig: &Rig) -> Job {
+    rig.job(&rig.plan.shared, &NamedProfile::default())
+}
 
-    /// The config's rules are left out: a comp has masks of its own, which its budgets allow for.
-    fn base_job(&self) -> Result<Job> {
-        let shared = &self.plan.shared;
-        let mut files = self.pins.files.clone();
-        for file in shared.mocks.iter().filter_map(|mock| mock.file.as_ref()) {
-            let bytes = self.source.read(file)?.with_context(|| format!("a mock's file {file} doesn't exist"))?;
-            files.insert(file.clone(), self.host.store.put(bytes)?);
-        }
-        Ok(Job {
-            now: config::now(self.plan),
-            timing: shared.timing,
-            mocks: shared.mocks.clone(),
-            long_polls: shared.long_polls.clone(),
-            pins: self.pins.by_url.clone(),
-            files,
-            ..Job::default()
-        })
-    }
+fn check(host: &Host, pool: &Pool, spec: &Spec, base: &Job) -> Result<(Judged, Vec<Seen>)> {
+    let jobs = spec.jobs(base);
+    let answers = pool.capture_all(&jobs)?;
+    let seen: Vec<_> = answers.into_iter().map(|answer| answer.map_err(|cause| cause.0)).collect();
+    let judged = comp::judge(spec, &jobs, &seen, &|blob| host.store.get(blob))?;
+    Ok((judged, seen))
 }
