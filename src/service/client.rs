@@ -10,11 +10,15 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{
     audit::Audit,
     protocol::{
-        AuditRequest, CAPABILITY_VARIABLE, Capability, CaptureRequest, Captured, HandleRequest, LARGEST_RESPONSE,
-        PORT_VARIABLE, Refused, Released, Verified,
+        AuditRequest, CAPABILITY_VARIABLE, Capability, CaptureRequest, Captured, HandleRequest,
+        LARGEST_RESPONSE, PORT_VARIABLE, Refused, Released, Verified,
     },
 };
-use crate::{comp::evidence::Evidence, model::{comp::Comp, report::Verdict}, pipeline::comp::Gate};
+use crate::{
+    comp::evidence::Evidence,
+    model::{comp::Comp, report::Verdict},
+    pipeline::comp::Gate,
+};
 
 /// Long enough for a large comp that waits behind others.
 const PATIENCE: Duration = Duration::from_mins(15);
@@ -32,12 +36,14 @@ impl Client {
             return Ok(None);
         }
         let port = env::var(PORT_VARIABLE).ok().and_then(|port| port.parse().ok());
-        let port = port.with_context(|| format!("{PORT_VARIABLE} must be the port in the service's ready file"))?;
+        let port =
+            port.with_context(|| format!("{PORT_VARIABLE} must be the port in the service's ready file"))?;
         Self::new(port, Capability::from_environment()?).map(Some)
     }
 
     pub(super) fn new(port: u16, capability: Capability) -> Result<Self> {
         // reqwest wants one even for plain HTTP. It fails only if there is one already.
+        #[expect(deprecated, reason = "no TLS is spoken here, and ring is the provider that we build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let builder = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]);
         let http = builder.redirect(reqwest::redirect::Policy::none()).timeout(PATIENCE).build()?;
@@ -56,7 +62,11 @@ impl Client {
         let evidence = evidence.context("the capture service's evidence is damaged")?;
         ensure!(evidence.receipt.comp == comp.name, "the capture service answered about another comp");
         if evidence.receipt.verdict == Verdict::Pass {
-            ensure!(verified.current, "{} changed during the check: run it again", verified.changed.join(", "));
+            ensure!(
+                verified.current,
+                "{} changed during the check: run it again",
+                verified.changed.join(", ")
+            );
             let others = gate.changed(&evidence.receipt.inputs);
             ensure!(others.is_empty(), "the service has another project: its {} differs", others.join(", "));
         }
@@ -70,7 +80,8 @@ impl Client {
     fn post<T: DeserializeOwned>(&self, route: &str, request: &impl Serialize) -> Result<T> {
         let exchange = || {
             let post = self.http.post(format!("http://127.0.0.1:{}/{route}", self.port));
-            let response = post.bearer_auth(self.capability.secret()).body(serde_json::to_vec(request)?).send()?;
+            let response =
+                post.bearer_auth(self.capability.secret()).body(serde_json::to_vec(request)?).send()?;
             let (status, mut body) = (response.status(), Vec::new());
             response.take(LARGEST_RESPONSE as u64).read_to_end(&mut body)?;
             if !status.is_success() {
