@@ -90,9 +90,9 @@ impl Session {
             report = Report { kind, ..Report::default() };
             report.runtime.pinned = session.host.sandbox.runtime().pinned();
             report.runtime.sandboxed = session.host.sandbox.isolated();
-            work(&session, &mut report)?;
+            let worked = work(&session, &mut report);
             report.warnings.extend(store.warnings());
-            conclude(&mut report, store, out)
+            worked.and_then(|()| conclude(&mut report, store, out))
         });
         if let Err(error) = store.finish() {
             session.progress.warn(&format!("{error:#}"));

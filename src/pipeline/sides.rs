@@ -59,7 +59,10 @@ pub fn prepare(
         ));
         None
     });
-    let old = Draft { plan: own_plan.unwrap_or_else(|| new.plan.clone()), source: old, prebuilt };
+    // What is built by an uncommitted recipe is no commit's either.
+    let committed = own_plan.is_some() || new.source.committed || new.plan == config::default_plan();
+    let source = Source { committed: old.committed && committed, ..old };
+    let old = Draft { plan: own_plan.unwrap_or_else(|| new.plan.clone()), source, prebuilt };
     report.same_source = old.source.tree == new.source.tree;
     report.config_changes = config::changes(&old.plan, &new.plan);
     Ok([old.build(session, REFERENCE, false, report)?, new.build(session, CANDIDATE, false, report)?])

@@ -58,7 +58,7 @@ impl Stage {
         let mut provided = lock(&self.provided);
         for &digest in job.files.values() {
             if !provided.contains(&digest) {
-                store.copy_to(digest, &self.files.join(digest.to_string()))?;
+                store.copy_to(digest, self.files.join(digest.to_string()))?;
                 provided.insert(digest);
             }
         }

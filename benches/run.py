@@ -70,7 +70,9 @@ class Bench:
         shutil.copytree(ROOT / "benches/playwright", self.work, dirs_exist_ok=True)
         if not (self.work / "node_modules").exists():
             (self.work / "package.json").write_text("{}")
-            subprocess.run(["npm", "install", "--silent", "--ignore-scripts", *PACKAGES], cwd=self.work, check=True)
+            subprocess.run(
+                ["npm", "install", "--silent", "--ignore-scripts", *PACKAGES], cwd=self.work, check=True
+            )
         if not (self.work / "manual").exists():
             packages = ["python3.11-doc", "libjs-jquery", "libjs-underscore", "libjs-sphinxdoc"]
             subprocess.run(["apt-get", "-qq", "download", *packages], cwd=self.work, check=True)
@@ -101,7 +103,9 @@ class Bench:
         started = time.monotonic()
         environment = os.environ | {"XDG_CACHE_HOME": str(run / "cache")}
         with (run / "log").open("w") as log:
-            process = subprocess.Popen([*command, "--jobs", WORKERS], cwd=run, env=environment, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                [*command, "--jobs", WORKERS], cwd=run, env=environment, stdout=log, stderr=log
+            )
             threading.Thread(target=watch, args=[process.pid]).start()
             code = process.wait()
         seconds = time.monotonic() - started
@@ -110,8 +114,8 @@ class Bench:
             sys.exit((run / "log").read_text())
         report = json.loads((run / ".parity/report/report.json").read_text())
         differing = {result["scenario"] for result in report["results"] if result["status"] == "fail"}
-        work = report["work"]
-        note = f"{report['verdict']}, {len(differing)} differ, {work['captures_run']}+{work['confirmations']} captures"
+        captures = "{captures_run} captures, {confirmations} confirmations".format(**report["work"])
+        note = f"{report['verdict']}, {len(differing)} differ, {captures}"
         return Timed(seconds, note, peaks)
 
     def playwright(self, run: Path, old: Path, new: Path, *, count_recording: bool) -> Timed | None:
@@ -167,10 +171,18 @@ def scale(bench: Bench, run: Path) -> Iterator[Row]:
         folder = run / str(count)
         old, new = (bench.site("manual", folder / side, count) for side in ("old", "new"))
         for state in ("from nothing", "warm"):
-            yield f"Python manual, {page_count(new)} pages, unchanged, {state}", None, bench.parity(folder, old, new)
+            yield (
+                f"Python manual, {page_count(new)} pages, unchanged, {state}",
+                None,
+                bench.parity(folder, old, new),
+            )
 
 
-PARTS: dict[str, Callable[[Bench, Path], Iterator[Row]]] = {"release": release, "one-page": one_page, "scale": scale}
+PARTS: dict[str, Callable[[Bench, Path], Iterator[Row]]] = {
+    "release": release,
+    "one-page": one_page,
+    "scale": scale,
+}
 
 
 def cell(samples: list[Timed]) -> str:
@@ -201,7 +213,9 @@ def main() -> None:
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
     if not options.parity.exists() or not options.browser:
-        parser.error("run `cargo build --release` and install chromium-headless-shell, or give --parity and --browser")
+        parser.error(
+            "run `cargo build --release` and install chromium-headless-shell, or give --parity and --browser"
+        )
 
     work, binary = options.work.resolve(), options.parity.resolve()
     bench = Bench(work, binary, options.browser, options.pages, with_playwright=not options.no_playwright)

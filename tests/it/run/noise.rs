@@ -1,0 +1,47 @@
+use super::*;
+
+#[test]
+fn a_side_that_differs_from_itself_is_unstable_named_and_never_cached() {
+    let noisy = page("<p id=token>{random}</p><input type=hidden value=same>");
+    let project = twins(SERVE, &[("server.py", SERVER), ("page.html", &page("steady"))]);
+    project.write("new/page.html", noisy);
+    let run = compare(&project, &[]).exits(3);
+    assert_eq!(run.with_status("unstable"), ["//small/page/dom", "//small/page/pixels"]);
+    for (layer, element) in [("pixels", "#token"), ("dom", "token")] {
+        let reason = reason(&run, "/", layer);
+        for part in ["the candidate differs from itself", element, "freeze_clock", "rewrite"] {
+            assert!(reason.contains(part), "{reason}");
+        }
+    }
+    assert_eq!(captures(&compare(&project, &[]).exits(3))[..2], [1, 1]);
+}
+
+#[test]
+fn verify_finds_noise_and_the_rule_that_it_names_cures_it() {
+    let noisy = page("<p>form</p><form data-token={random}></form>");
+    let project = twins(SERVE, &[("server.py", SERVER), ("page.html", &noisy)]);
+    let verify = || project.parity(&["verify", "--runs", "3", "--candidate-build", "new"]);
+    let run = verify().exits(3);
+    assert_eq!(run.with_status("unstable"), ["//small/page/dom"]);
+    assert!(reason(&run, "/", "dom").contains("[[rule]] ignore_attribute = \"data-token\""));
+
+    project.write("parity.toml", project.read("parity.toml") + "[[rule]]\nignore_attribute = \"data-token\"");
+    assert_eq!(captures(&verify().exits(0)), [3, 0, 0]);
+}
+
+#[test]
+fn verify_says_when_the_build_or_the_seed_does_not_repeat() {
+    let project = Project::new();
+    let config = |build: &str, seed: &str| {
+        format!(
+            "{SERVE}[build]\ncommand = '{build} > stamp'\n[seed]\ncommand = '{seed} > $PARITY_DATA/salt'\n{SMALL}"
+        )
+    };
+    project.write("server.py", SERVER).write("page.html", page("a"));
+    let verify = |config| project.write("parity.toml", config).parity(&["verify", "--runs", "2"]).exits(0);
+    let random = "head -c 16 /dev/urandom";
+    verify(config(random, random))
+        .says("the build does not repeat: stamp")
+        .says("the seed does not repeat: salt");
+    assert_eq!(verify(config("echo", "echo")).report["warnings"], serde_json::json!([]));
+}
