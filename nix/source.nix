@@ -4,7 +4,6 @@ let
   listed = extra ++ [
     "Cargo.lock"
     "Cargo.toml"
-    "askama.toml"
     "build.rs"
     "src"
     "templates"

@@ -67,7 +67,12 @@ import ../runtime.nix {
 
   launch =
     program:
-    ''${debian.enter root "--ro-bind"} --bind-try "$HOME" "$HOME" --bind "''${TMPDIR:-/tmp}" "''${TMPDIR:-/tmp}" ${program}'';
+    toString [
+      (debian.enter root "--ro-bind")
+      "--tmpfs /etc --ro-bind-try /etc/hosts /etc/hosts --ro-bind-try /etc/resolv.conf /etc/resolv.conf"
+      ''--bind "$PWD" "$PWD" --bind "''${TMPDIR:-/tmp}" "''${TMPDIR:-/tmp}"''
+      program
+    ];
 
   helpers = {
     bwrap = debian.load root "/usr/bin/bwrap";

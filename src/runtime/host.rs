@@ -1,11 +1,11 @@
 //! Finds the browsers on the host, and lists the files that decide how they draw.
 
-use std::{collections::BTreeSet, env, fs};
+use std::{collections::BTreeSet, env};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Fonts, Toolchains, browser, browser_variable, contents, entries, fonts, home, variable};
+use super::{Fonts, Toolchains, browser, browser_variable, contents, entries, fonts, notes_folder, variable};
 use crate::model::{
     Digest,
     profile::Engine,
@@ -24,7 +24,6 @@ pub struct Host {
     pub tools: Tools,
     pub fonts: Fonts,
     pub toolchains: Toolchains,
-    /// Holds what is slow to work out again.
     notes: Utf8PathBuf,
 }
 
@@ -65,15 +64,6 @@ impl Host {
         let digests = contents::digests(&files, &self.notes.join(format!("{engine}-files.json")))?;
         Ok(Digest::of_value(&(fonts::RULES, digests)))
     }
-}
-
-fn notes_folder() -> Result<Utf8PathBuf> {
-    let named = variable("XDG_CACHE_HOME").map(Utf8PathBuf::from).filter(|path| path.is_absolute());
-    let cache = named.or_else(|| Some(home()?.join(".cache"))).context("set HOME or XDG_CACHE_HOME")?;
-    let notes = cache.join("parity/runtime");
-    fs::create_dir_all(&notes)
-        .with_context(|| format!("can't create {notes}: set XDG_CACHE_HOME to a writable folder"))?;
-    Ok(notes)
 }
 
 fn find_program(name: &str) -> Option<Utf8PathBuf> {

@@ -3,12 +3,13 @@
 //! Nix hands over a manifest in `PARITY_RUNTIME`. Without one, they are found on the host.
 
 mod contents;
+mod exec;
 mod fonts;
 mod host;
 mod manifest;
 mod toolchains;
 
-use std::{collections::BTreeMap, env, sync::OnceLock};
+use std::{collections::BTreeMap, env, fs, sync::OnceLock};
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -147,9 +148,19 @@ pub fn browser_variable(engine: Engine) -> &'static str {
 /// The processor's name, by which the probe page's result is kept.
 pub fn cpu_model() -> Result<String> {
     const NAMING: [&str; 5] = ["model name", "flags", "CPU implementer", "CPU part", "Features"];
-    let text = std::fs::read_to_string("/proc/cpuinfo").context("can't read /proc/cpuinfo")?;
+    let text = fs::read_to_string("/proc/cpuinfo").context("can't read /proc/cpuinfo")?;
     let first = text.lines().take_while(|line| !line.is_empty());
     Ok(first.filter(|line| NAMING.iter().any(|key| line.starts_with(key))).collect::<Vec<_>>().join("\n"))
+}
+
+/// Holds what is slow to work out again. Any of it may be deleted between runs.
+fn notes_folder() -> Result<Utf8PathBuf> {
+    let named = variable("XDG_CACHE_HOME").map(Utf8PathBuf::from).filter(|path| path.is_absolute());
+    let cache = named.or_else(|| Some(home()?.join(".cache"))).context("set HOME or XDG_CACHE_HOME")?;
+    let notes = cache.join("parity/runtime");
+    fs::create_dir_all(&notes)
+        .with_context(|| format!("can't create {notes}: set XDG_CACHE_HOME to a writable folder"))?;
+    Ok(notes)
 }
 
 fn browser(tools: &Tools, engine: Engine) -> Option<&Utf8Path> {

@@ -117,7 +117,7 @@ impl Toolchains {
     /// Shows a folder of programs, the rest of its prefix, and wherever its links lead.
     fn show_programs(&mut self, folder: &Utf8Path) {
         let is_new = self.show(folder.to_owned());
-        if !is_new && !folder.starts_with("/usr/local") {
+        if !is_new && (!is_system(folder) || folder.starts_with(NIX_STORE)) {
             return;
         }
         for file in entries(folder) {
@@ -139,6 +139,7 @@ impl Toolchains {
         let package = target.ancestors().filter(|folder| folder.ends_with("node_modules")).last();
         match (package, target.parent()) {
             _ if is_system(&target) => {}
+            _ if target.starts_with("/etc/alternatives") => self.follow(&target),
             (Some(packages), _) => drop(self.show(packages.to_owned())),
             (None, Some(folder)) if holds_programs(folder) => self.show_programs(folder),
             _ if is_executable(&target) => drop(self.show(target)),

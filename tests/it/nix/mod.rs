@@ -1,1 +1,110 @@
-//! nix
+//! The runtime that Nix pins, from the offline source. The first use builds it, which takes minutes.
+
+mod any_host;
+mod flake;
+
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::LazyLock,
+};
+
+use crate::{
+    demo, isolation,
+    support::{Project, Run, repository, succeed},
+};
+
+/// The `parity` command of `.#parity-offline`.
+static PINNED: LazyLock<String> = LazyLock::new(|| build_offline(&[]));
+
+fn build_offline(options: &[&str]) -> String {
+    let package = succeed(Command::new(repository("scripts/nix-offline-build")).args(options));
+    format!("{}/bin/parity", package.trim())
+}
+
+/// One of Nix's own commands, set up as the scripts set it up.
+fn nix(project: &Project, program: &str) -> Command {
+    let settings = fs::read_to_string(repository("nix/offline/nix.conf")).unwrap();
+    let registry = repository("nix/offline/registry.json");
+    let mut command = project.command(program);
+    command.env("NIX_CONFIG", format!("{settings}flake-registry = {}", registry.display()));
+    command
+}
+
+/// Sites `before` and `after`, whose page of blurs, blends and text differs by one pixel of margin.
+fn two_sites() -> Project {
+    let project = Project::new();
+    let page = include_str!("effects.html");
+    project
+        .write("before/index.html", page)
+        .write("after/index.html", page.replace("margin: 8px", "margin: 9px"));
+    project
+}
+
+const BOTH_SITES: [&str; 4] = ["--base-build", "before", "--candidate-build", "after"];
+
+/// The bytes of every PNG under a folder.
+fn images(folder: &Path) -> BTreeSet<Vec<u8>> {
+    let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
+    let is_png = |file: &PathBuf| file.extension().is_some_and(|extension| extension == "png");
+    files.filter(is_png).map(|file| fs::read(file).unwrap()).collect()
+}
+
+fn pinned(project: &Project, args: &[&str]) -> Run {
+    project.finish(project.command(&*PINNED).args(args))
+}
+
+#[test]
+fn the_script_runs_the_demo_in_the_callers_folder_and_says_pinned() {
+    LazyLock::force(&PINNED);
+    let project = demo::project();
+    project.replace("seeds/inbox/web/styles/thread.css", "gap: 10px", "gap: 11px");
+    let mut script = project.command(repository("scripts/nix-offline"));
+    let run =
+        project.finish(script.env("PATH", std::env::var("PATH").unwrap()).args(["--profile", "desktop"]));
+    let run = run.exits(1);
+    assert_eq!(run.report["runtime"]["pinned"], true);
+    assert_eq!(run.with_status("fail"), ["thread/desktop/landing/pixels", "thread/desktop/unfolded/pixels"]);
+    assert_eq!(run.with_status("pass").len(), run.results().len() - 2);
+}
+
+#[test]
+fn a_build_has_nothing_of_the_hosts() {
+    let project = Project::new();
+    project
+        .write("parity.toml", "[build]\ncommand = 'sh look.sh'\noutput = 'site'")
+        .write("site/index.html", "Hi");
+    project.write(
+        "look.sh",
+        r#"echo "seen: $PATH $HOME $LANG $(date +%Z) $(umask) $(id -un) $(ls /usr/local /opt 2>/dev/null | wc -l)."
+        node --version"#,
+    );
+    let mut command = project.commit().command(&*PINNED);
+    command.env("PATH", std::env::var("PATH").unwrap()).env("TZ", "Asia/Tokyo").env("LANG", "tr_TR.UTF-8");
+    let run =
+        project.finish(&mut command).exits(2).says("seen: /usr/bin /parity/home C.UTF-8 UTC 0022 parity 0.");
+    run.says("node: not found").says("`toolchains`");
+}
+
+#[test]
+fn firefox_and_webkit_are_there_only_when_asked_for() {
+    let project = two_sites();
+    let profile = |engine| format!("[profiles.{engine}]\nengine = '{engine}'\nviewport = [480, 320]\n");
+    project.write("parity.toml", ["firefox", "webkit"].map(profile).concat());
+    pinned(&project, &BOTH_SITES).exits(2).says("`engines`");
+
+    let run = project.finish(project.command(build_offline(&["--all-engines"])).args(BOTH_SITES)).exits(1);
+    let pixels: Vec<_> =
+        run.with_status("fail").into_iter().filter(|name| name.ends_with("pixels")).collect();
+    assert_eq!(pixels, ["index.html/firefox/page/pixels", "index.html/webkit/page/pixels"]);
+}
+
+#[test]
+fn exec_gives_playwright_the_pinned_browser() {
+    let lock: toml::Table = fs::read_to_string(repository("nix/offline/lock.toml")).unwrap().parse().unwrap();
+    let version = lock["debian"]["chromium-headless-shell"]["version"].as_str().unwrap();
+    let upstream = version.split('-').next().unwrap();
+    isolation::exec::run_playwright(&Project::new(), &PINNED).exits(0).says(&format!("drawn by {upstream}"));
+}
