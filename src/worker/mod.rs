@@ -1,1 +1,113 @@
-//! worker
+//! The worker: it owns one side's app, the gateway and a browser, and runs one job at a time.
+
+mod actions;
+mod app;
+mod blobs;
+mod capture;
+mod checks;
+mod dom;
+mod frames;
+mod gateway;
+mod halt;
+mod locate;
+mod problems;
+mod settle;
+mod shot;
+mod stage;
+mod steps;
+mod text;
+mod tour;
+
+use std::{io::Write, sync::Arc, time::Duration};
+
+use anyhow::{Context as _, Result, anyhow};
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use self::{
+    app::{App, fresh_folder},
+    blobs::Blobs,
+    gateway::{Gateway, Traffic},
+    stage::Stage,
+};
+use crate::{
+    browser::{self, Browser, Launch, witness::Witness},
+    model::{
+        job::Job,
+        outcome::StopKind,
+        profile::Profile,
+        protocol::{Reply, Request, Setup},
+    },
+};
+
+const LAUNCH_LIMIT: Duration = Duration::from_secs(120);
+const CLOSE_LIMIT: Duration = Duration::from_secs(10);
+
+/// Answers requests on standard input until it closes.
+pub async fn serve() -> Result<()> {
+    let mut lines = BufReader::new(tokio::io::stdin()).lines();
+    let Some(setup) = lines.next_line().await? else { return Ok(()) };
+    let setup: Arc<Setup> = Arc::new(serde_json::from_str(&setup)?);
+    let mut worker = Worker { gateway: Gateway::start().await?, browser: None, setup };
+    while let Some(line) = lines.next_line().await? {
+        let reply = match serde_json::from_str(&line)? {
+            Request::Capture(job) => worker.capture(*job).await,
+            Request::Seed { command, now, timeout } => {
+                app::seed(&worker.setup, &command, now, timeout).await.map(|exports| Reply::Seeded { exports })
+            }
+        };
+        let reply = reply.unwrap_or_else(|error| Reply::Failed { reason: format!("{error:#}") });
+        writeln!(std::io::stdout(), "{}", serde_json::to_string(&reply)?)?;
+    }
+    Ok(())
+}
+
+struct Worker {
+    setup: Arc<Setup>,
+    gateway: Gateway,
+    browser: Option<Box<dyn Browser>>,
+}
+
+impl Worker {
+    async fn capture(&mut self, job: Job) -> Result<Reply> {
+        let job = Arc::new(job);
+        let mut app = App::start(&self.setup, job.now, self.gateway.address())?;
+        let browser = match self.take_browser(&job.profile).await {
+            Ok(browser) => browser,
+            Err(error) => return Ok(Reply::NoEngine { reason: format!("{error:#}") }),
+        };
+        app.ready().await?;
+
+        let witness = Arc::new(Witness::default());
+        let blobs = Blobs::new(&self.setup.scratch)?;
+        let traffic = Traffic::new(self.setup.clone(), job.clone(), app.port(), witness.clone(), blobs.clone());
+        let _serving = self.gateway.serve(traffic.clone());
+        let script = stage::realm_script(&job);
+        let context = browser.open(&job.profile, &script, witness.clone()).await;
+        let context = context.with_context(|| format!("{} would not open a window", job.profile.engine))?;
+
+        let mut stage = Stage::new(job, context, traffic, witness, app, blobs);
+        let mut outcome = stage.play().await?;
+        outcome.browser = browser.info();
+        // After a hang or a crash, only a new browser is known to be sound.
+        let sound = outcome.stop.as_ref().is_none_or(|stop| stop.kind != StopKind::NotRun);
+        if sound && matches!(tokio::time::timeout(CLOSE_LIMIT, stage.context.close()).await, Ok(Ok(()))) {
+            self.browser = Some(browser);
+        }
+        Ok(Reply::Captured(Box::new(outcome)))
+    }
+
+    async fn take_browser(&mut self, profile: &Profile) -> Result<Box<dyn Browser>> {
+        if let Some(browser) = self.browser.take().filter(|browser| browser.suits(profile)) {
+            return Ok(browser);
+        }
+        let launch = Launch {
+            tools: &self.setup.tools,
+            profile,
+            proxy: self.gateway.address(),
+            folder: &fresh_folder(&self.setup, "browser")?,
+            sandboxed: self.setup.sandboxed,
+        };
+        let late = |_| anyhow!("{} didn't start within {}", profile.engine, humantime::format_duration(LAUNCH_LIMIT));
+        tokio::time::timeout(LAUNCH_LIMIT, browser::launch(launch)).await.map_err(late)?
+    }
+}

@@ -1,0 +1,44 @@
+//! Reads the page's errors from DevTools events.
+
+use serde_json::Value;
+
+use crate::{browser::witness::without_stack, model::outcome::Problem};
+
+pub fn problem_in(method: &str, params: &Value) -> Option<Problem> {
+    match method {
+        "Runtime.exceptionThrown" => Some(Problem::Page { message: thrown(&params["exceptionDetails"]) }),
+        "Runtime.consoleAPICalled" if params["type"] == "error" || params["type"] == "assert" => {
+            let parts: Vec<_> = params["args"].as_array()?.iter().map(describe).collect();
+            Some(Problem::Console { message: without_stack(&parts.join(" ")) })
+        }
+        "Log.entryAdded" => {
+            let entry = &params["entry"];
+            let text = entry["text"].as_str()?;
+            // The gateway reports requests, in the same words for every engine.
+            let about_a_request = entry["source"] == "network" || text.contains("blocked by CORS policy");
+            // A worker's own session has already reported what it passes on to its page.
+            let counts = entry["level"] == "error" && entry["source"] != "worker" && !about_a_request;
+            counts.then(|| Problem::Console { message: without_stack(text) })
+        }
+        _ => None,
+    }
+}
+
+pub fn thrown(details: &Value) -> String {
+    let text = details.get("exception").map_or_else(|| plain(&details["text"]), describe);
+    without_stack(&text)
+}
+
+fn describe(object: &Value) -> String {
+    match object["preview"]["properties"].as_array() {
+        Some(properties) if object["subtype"] != "error" => {
+            let pair = |property: &Value| format!("{}: {}", plain(&property["name"]), plain(&property["value"]));
+            format!("{{{}}}", properties.iter().map(pair).collect::<Vec<_>>().join(", "))
+        }
+        _ => plain(object.get("description").or(object.get("value")).unwrap_or(&object["type"])),
+    }
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

@@ -1,0 +1,134 @@
+//! Chromium, over the DevTools protocol.
+
+mod connection;
+mod console;
+mod context;
+mod gate;
+mod input;
+mod targets;
+mod window;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context as _, ensure};
+use async_trait::async_trait;
+use serde_json::json;
+
+use self::connection::Session;
+use super::{Browser, Context, Launch, Result, witness::Witness};
+use crate::{
+    model::{
+        outcome::BrowserInfo,
+        profile::{Engine, Profile},
+    },
+    sandbox::Process,
+};
+
+/// These decide the pixels.
+const RASTER_FLAGS: &[&str] = &[
+    "--disable-gpu",
+    "--enable-unsafe-swiftshader",
+    "--disable-partial-raster",
+    // Without this, blurs and gradients depend on the CPU's instruction set.
+    "--disable-skia-runtime-opts",
+    "--disable-checker-imaging",
+    "--force-color-profile=srgb",
+    "--font-render-hinting=none",
+    "--disable-lcd-text",
+];
+
+const OTHER_FLAGS: &[&str] = &[
+    "--headless",
+    "--remote-debugging-port=0",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-breakpad",
+    "--disable-dev-shm-usage",
+    "--mute-audio",
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--ignore-certificate-errors",
+    "--disable-smooth-scrolling",
+    "--disable-frame-rate-limit",
+    "--disable-background-timer-throttling",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    "--js-flags=--max-old-space-size=1024",
+    // With all of a window's frames on one thread, one idle moment speaks for them all.
+    "--disable-site-isolation-trials",
+    "--disable-features=IsolateSandboxedIframes,BackForwardCache,PaintHolding,Prerender2,\
+     BackgroundResourceFetch,ThreadedBodyLoader,ThreadedPreloadScanner,DeferRendererTasksAfterInput,\
+     SpareRendererForSitePerProcess,LocalNetworkAccessChecks",
+];
+
+struct Chromium {
+    root: Session,
+    info: BrowserInfo,
+    touch: bool,
+    _process: Process,
+}
+
+pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
+    match start(&launch, true).await {
+        // Where parity has no sandbox, the browser may not be able to have one either.
+        Err(_) if !launch.sandboxed => start(&launch, false).await,
+        started => started,
+    }
+}
+
+async fn start(launch: &Launch<'_>, sandboxed: bool) -> anyhow::Result<Box<dyn Browser>> {
+    let program = launch.tools.chromium.as_ref().context("Chromium was not found")?;
+    let touch = launch.profile.touch;
+    let (pointer, hover) = if touch { (2, 1) } else { (4, 2) };
+    let settings = format!(
+        "--blink-settings=imageAnimationPolicy=2,primaryPointerType={pointer},availablePointerTypes={pointer},\
+         primaryHoverType={hover},availableHoverTypes={hover}"
+    );
+    let own = [settings.clone(), format!("--proxy-server={}", launch.proxy), format!("--user-data-dir={}", launch.folder)];
+    let flags = RASTER_FLAGS.iter().chain(OTHER_FLAGS).copied().chain(own.iter().map(String::as_str));
+    let command = [program.as_str()].into_iter().chain(flags).chain((!sandboxed).then_some("--no-sandbox"));
+    let process = Process::start(command, |command| command)?;
+    let address = loop {
+        let said = process.output();
+        if let Some((address, _)) = said.split_once("DevTools listening on ").and_then(|(_, rest)| rest.split_once('\n')) {
+            break url::Url::parse(address)?;
+        }
+        ensure!(process.wait(Duration::ZERO)?.is_none(), "{program} ended as it started:\n{}", process.output());
+        tokio::time::sleep(Duration::from_millis(2)).await;
+    };
+
+    let root = Session::connect(address.port().context("DevTools named no port")?, address.path()).await?;
+    let version = root.call("Browser.getVersion", json!({})).await?;
+    root.call("Target.setAutoAttach", targets::auto_attach()).await?;
+    let number = version["product"].as_str().and_then(|product| product.rsplit('/').next());
+    let info = BrowserInfo {
+        version: format!("Chromium {}", number.unwrap_or_default()),
+        raster_settings: RASTER_FLAGS.iter().map(|flag| flag.to_string()).chain([settings]).collect(),
+        sandboxed,
+    };
+    Ok(Box::new(Chromium { root, info, touch, _process: process }))
+}
+
+#[async_trait]
+impl Browser for Chromium {
+    fn info(&self) -> BrowserInfo {
+        self.info.clone()
+    }
+
+    fn suits(&self, profile: &Profile) -> bool {
+        profile.engine == Engine::Chromium && profile.touch == self.touch && self.root.is_open()
+    }
+
+    async fn open(
+        &self,
+        profile: &Profile,
+        realm_script: &str,
+        witness: Arc<Witness>,
+    ) -> Result<Box<dyn Context>> {
+        Ok(Box::new(context::ChromiumContext::open(&self.root, profile, realm_script, witness).await?))
+    }
+}

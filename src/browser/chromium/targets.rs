@@ -1,0 +1,241 @@
+//! Follows a context's pages, frames and workers, and sets each up before its own code runs.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard},
+};
+
+use serde_json::{Value, json};
+
+use super::{
+    connection::{Event, Session},
+    console,
+    gate::Gate,
+};
+use crate::{
+    browser::{World, scripts, witness::Witness},
+    model::{
+        outcome::Problem,
+        profile::{Profile, Scheme},
+    },
+};
+
+const ISOLATED_WORLD: &str = "parity";
+
+pub fn auto_attach() -> Value {
+    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true })
+}
+
+pub fn device_metrics(profile: &Profile, [width, height]: [u32; 2]) -> Value {
+    json!({ "width": width, "height": height, "screenWidth": width, "screenHeight": height,
+            "deviceScaleFactor": profile.scale, "mobile": profile.mobile })
+}
+
+#[derive(Clone)]
+pub struct Shared(pub Arc<Mutex<Targets>>);
+
+impl Shared {
+    pub fn lock(&self) -> MutexGuard<'_, Targets> {
+        self.0.lock().expect("no holder panics")
+    }
+}
+
+pub struct Targets {
+    pub root: Session,
+    pub context: String,
+    pub profile: Profile,
+    pub realm_script: String,
+    pub witness: Arc<Witness>,
+    /// In the order in which they opened.
+    pub pages: Vec<Page>,
+    pub workers: Vec<Worker>,
+    /// Rejections that may still be handled, by session and number.
+    pub rejections: HashMap<(String, u64), Problem>,
+}
+
+#[derive(Default)]
+pub struct Page {
+    pub session: String,
+    /// Also its top frame's id.
+    pub target: String,
+    pub taken: bool,
+    pub crashed: bool,
+    pub frames: Vec<String>,
+    pub realms: HashMap<(String, World), Realm>,
+    pub gate: Gate,
+    /// What the pointer drags, once the page has begun a drag.
+    pub drag: Option<Value>,
+}
+
+/// The two ids of an execution context. Numbers repeat between processes.
+#[derive(Clone)]
+pub struct Realm {
+    pub number: Value,
+    pub unique: Value,
+}
+
+pub struct Worker {
+    pub session: String,
+    pub target: String,
+    /// The session of the page that a dedicated worker belongs to.
+    pub page: Option<String>,
+}
+
+impl Targets {
+    pub fn page(&mut self, session: &str) -> Option<&mut Page> {
+        self.pages.iter_mut().find(|page| page.session == session)
+    }
+
+    pub fn observe(&mut self, event: &Event) {
+        let (method, params) = (event.method.as_str(), &event.params);
+        let session = event.session.as_deref().unwrap_or_default();
+        match method {
+            "Target.attachedToTarget" => return self.attach(session, params),
+            "Target.detachedFromTarget" => {
+                self.pages.retain(|page| page.session != params["sessionId"]);
+                return self.workers.retain(|worker| worker.session != params["sessionId"]);
+            }
+            _ => {}
+        }
+        let worker = self.workers.iter().find(|worker| worker.session == session);
+        let owner = match worker {
+            Some(worker) => worker.page.clone(),
+            None if self.pages.iter().any(|page| page.session == session) => Some(session.to_owned()),
+            None => return,
+        };
+        self.witness(session, method, params);
+        let root = self.root.clone();
+        let Some(page) = owner.and_then(|owner| self.page(&owner)) else {
+            if method == "Inspector.targetCrashed" {
+                self.workers.retain(|worker| worker.session != session);
+            }
+            return;
+        };
+        let is_page = page.session == session;
+        if let Some(id) = page.gate.observe(method, params, is_page.then_some(&page.target)) {
+            root.attached(&page.session).tell("Fetch.continueRequest", json!({ "requestId": id }));
+        }
+        if is_page {
+            page.observe(method, params);
+        }
+    }
+
+    fn witness(&mut self, session: &str, method: &str, params: &Value) {
+        let text = |key: &str| params[key].as_str().unwrap_or_default();
+        let key = |number: &Value| (session.to_owned(), number.as_u64().unwrap_or_default());
+        if let Some(problem) = console::problem_in(method, params) {
+            if params["exceptionDetails"]["text"] == "Uncaught (in promise)" {
+                self.rejections.insert(key(&params["exceptionDetails"]["exceptionId"]), problem.clone());
+            }
+            self.witness.problem(problem);
+        }
+        match method {
+            "Runtime.exceptionRevoked" => {
+                if let Some(problem) = self.rejections.remove(&key(&params["exceptionId"])) {
+                    self.witness.withdraw(&problem);
+                }
+            }
+            "Page.windowOpen" => self.witness.popup(text("url")),
+            "Page.downloadWillBegin" => self.witness.event(format!("download {:?}", text("suggestedFilename"))),
+            "Page.javascriptDialogOpening" => {
+                let answer = self.witness.dialog(text("type"), text("message"));
+                let typed = answer.text.as_deref().unwrap_or(text("defaultPrompt"));
+                let reply = json!({ "accept": answer.accept, "promptText": typed });
+                self.root.attached(session).tell("Page.handleJavaScriptDialog", reply);
+            }
+            _ => {}
+        }
+    }
+
+    fn attach(&mut self, parent: &str, params: &Value) {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let info = &params["targetInfo"];
+        let (id, target) = (text(&params["sessionId"]), text(&info["targetId"]));
+        let session = self.root.attached(&id);
+        let known = self.workers.iter().any(|worker| worker.target == target);
+        match info["type"].as_str() {
+            _ if info["browserContextId"] != self.context || known => {}
+            Some("page") => {
+                self.set_up_page(&session);
+                self.pages.push(Page { session: id, frames: vec![target.clone()], target, ..Page::default() });
+            }
+            Some(kind @ ("worker" | "shared_worker" | "service_worker")) => {
+                session.tell("Runtime.enable", json!({}));
+                session.tell("Network.enable", json!({}));
+                session.tell("Runtime.evaluate", json!({ "expression": self.realm_script }));
+                session.tell("Target.setAutoAttach", auto_attach());
+                let outer = self.workers.iter().find(|worker| worker.session == parent);
+                let page = outer.and_then(|outer| outer.page.clone()).unwrap_or(parent.into());
+                self.workers.push(Worker { session: id, target, page: (kind == "worker").then_some(page) });
+            }
+            _ => {}
+        }
+        session.tell("Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    fn set_up_page(&self, session: &Session) {
+        let profile = &self.profile;
+        let scheme = if profile.scheme == Scheme::Dark { "dark" } else { "light" };
+        let motion = if profile.reduced_motion { "reduce" } else { "no-preference" };
+        let media = json!([{ "name": "prefers-color-scheme", "value": scheme },
+                           { "name": "prefers-reduced-motion", "value": motion }]);
+        let agent = profile.user_agent.as_deref().unwrap_or_default();
+        let commands = [
+            ("Page.enable", json!({})),
+            ("Runtime.enable", json!({})),
+            ("Log.enable", json!({})),
+            ("Network.enable", json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1 })),
+            ("Fetch.enable", Gate::patterns()),
+            ("Target.setAutoAttach", auto_attach()),
+            ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": self.realm_script })),
+            (
+                "Page.addScriptToEvaluateOnNewDocument",
+                json!({ "source": scripts::INSPECTOR, "worldName": ISOLATED_WORLD }),
+            ),
+            // No animation gets anywhere in the real time before the page scripts take it over.
+            ("Animation.setPlaybackRate", json!({ "playbackRate": 0 })),
+            ("Emulation.setDeviceMetricsOverride", device_metrics(profile, profile.viewport)),
+            ("Emulation.setTouchEmulationEnabled", json!({ "enabled": profile.touch, "maxTouchPoints": 5 })),
+            // A phone's scrollbars take no room, and fade in real time.
+            ("Emulation.setScrollbarsHidden", json!({ "hidden": profile.mobile })),
+            ("Emulation.setEmulatedMedia", json!({ "features": media })),
+            ("Emulation.setTimezoneOverride", json!({ "timezoneId": profile.timezone })),
+            ("Emulation.setLocaleOverride", json!({ "locale": profile.locale })),
+            ("Emulation.setUserAgentOverride", json!({ "userAgent": agent, "acceptLanguage": profile.locale })),
+            ("Emulation.setHardwareConcurrencyOverride", json!({ "hardwareConcurrency": 4 })),
+            ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
+            ("Input.setInterceptDrags", json!({ "enabled": true })),
+        ];
+        for (method, params) in commands {
+            session.tell(method, params);
+        }
+    }
+}
+
+impl Page {
+    fn observe(&mut self, method: &str, params: &Value) {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        match method {
+            "Inspector.targetCrashed" => self.crashed = true,
+            "Input.dragIntercepted" => self.drag = Some(params["data"].clone()),
+            "Page.frameAttached" => self.frames.push(text(&params["frameId"])),
+            "Page.frameDetached" => self.frames.retain(|frame| *frame != params["frameId"]),
+            "Page.frameNavigated" if params["frame"]["id"] == self.target => self.frames.truncate(1),
+            "Runtime.executionContextCreated" => {
+                let realm = &params["context"];
+                let world = match realm["name"].as_str() {
+                    Some(ISOLATED_WORLD) => World::Isolated,
+                    _ if realm["auxData"]["isDefault"] == true => World::Main,
+                    _ => return,
+                };
+                let ids = Realm { number: realm["id"].clone(), unique: realm["uniqueId"].clone() };
+                self.realms.insert((text(&realm["auxData"]["frameId"]), world), ids);
+            }
+            "Runtime.executionContextDestroyed" => {
+                self.realms.retain(|_, realm| realm.unique != params["executionContextUniqueId"]);
+            }
+            "Runtime.executionContextsCleared" => self.realms.clear(),
+            _ => {}
+        }
+    }
+}

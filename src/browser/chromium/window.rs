@@ -1,0 +1,211 @@
+//! A Chromium page.
+
+use async_trait::async_trait;
+use base64::prelude::*;
+use camino::Utf8PathBuf;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+
+use super::{
+    connection::{Session, crash},
+    console,
+    input::Hands,
+    targets::{Page, Shared, device_metrics},
+};
+use crate::browser::{
+    Fault, FrameId, Navigation, Result, Window, World,
+    input::Input,
+    scripts::{CONTROL, INSPECT},
+};
+
+pub struct ChromiumWindow {
+    pub(super) session: Session,
+    top: FrameId,
+    targets: Shared,
+    preload: Mutex<Value>,
+    hands: Mutex<Hands>,
+}
+
+/// The value in an answer to `Runtime.evaluate`.
+pub fn value_of(mut answer: Value) -> Result<Value> {
+    match answer.get("exceptionDetails") {
+        Some(details) => Err(Fault::Threw(console::thrown(details))),
+        None => Ok(answer["result"]["value"].take()),
+    }
+}
+
+impl ChromiumWindow {
+    pub fn new(session: Session, target: String, targets: Shared) -> Self {
+        Self { session, top: FrameId(target), targets, preload: Mutex::default(), hands: Mutex::default() }
+    }
+
+    pub(super) fn page<T>(&self, read: impl FnOnce(&mut Page) -> T) -> Result<T> {
+        match self.targets.lock().page(self.session.id.as_deref().unwrap_or_default()) {
+            _ if !self.session.is_open() => Err(Fault::Broken("the browser crashed".into())),
+            Some(page) if page.crashed => Err(crash()),
+            Some(page) => Ok(read(page)),
+            None => Err(Fault::Closed),
+        }
+    }
+
+    async fn run(&self, frame: &FrameId, world: World, mut params: Value) -> Result<Value> {
+        let realm = self.page(|page| page.realms.get(&(frame.0.clone(), world)).cloned())?;
+        params["uniqueContextId"] = realm.ok_or(Fault::Gone)?.unique;
+        self.session.call("Runtime.evaluate", params).await
+    }
+
+    async fn object(&self, frame: &FrameId, world: World, expression: &str) -> Result<Value> {
+        let mut answer = self.run(frame, world, json!({ "expression": expression })).await?;
+        let id = answer["result"]["objectId"].take();
+        if id.is_null() { Err(Fault::Gone) } else { Ok(id) }
+    }
+
+    async fn hand_over(&self, frame: &FrameId, root: &Value) -> Result<()> {
+        for (world, receiver) in [(World::Main, CONTROL), (World::Isolated, INSPECT)] {
+            let realm = self.page(|page| page.realms.get(&(frame.0.clone(), world)).cloned())?;
+            let node = json!({ "backendNodeId": root, "executionContextId": realm.ok_or(Fault::Gone)?.number });
+            let resolved = self.session.call("DOM.resolveNode", node).await?;
+            let call = json!({ "objectId": resolved["object"]["objectId"],
+                               "functionDeclaration": format!("function () {{ {receiver}.adoptRoot(this) }}") });
+            value_of(self.session.call("Runtime.callFunctionOn", call).await?)?;
+        }
+        Ok(())
+    }
+}
+
+/// Adds each closed root below a node, with its frame.
+fn find_closed_roots(node: &Value, frame: &str, found: &mut Vec<(FrameId, Value)>) {
+    if node["shadowRootType"] == "closed" {
+        found.push((FrameId(frame.into()), node["backendNodeId"].clone()));
+    }
+    for child in ["shadowRoots", "children"].iter().filter_map(|key| node[key].as_array()).flatten() {
+        find_closed_roots(child, frame, found);
+    }
+    if let (Some(document), Some(inner)) = (node.get("contentDocument"), node["frameId"].as_str()) {
+        find_closed_roots(document, inner, found);
+    }
+}
+
+#[async_trait]
+impl Window for ChromiumWindow {
+    async fn preload(&self, script: &str) -> Result<()> {
+        let mut current = self.preload.lock().await;
+        if !current.is_null() {
+            self.session.tell("Page.removeScriptToEvaluateOnNewDocument", current.take());
+        }
+        *current = self.session.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script })).await?;
+        Ok(())
+    }
+
+    async fn navigate(&self, navigation: Navigation<'_>) -> Result<()> {
+        let (method, params) = match navigation {
+            Navigation::To(url) => ("Page.navigate", json!({ "url": url })),
+            Navigation::Reload => ("Page.reload", json!({})),
+            Navigation::Back => {
+                let history = self.session.call("Page.getNavigationHistory", json!({})).await?;
+                let earlier = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1));
+                let entry = earlier.map(|index| &history["entries"][index as usize]);
+                let entry = entry.filter(|entry| entry["url"] != "about:blank");
+                let entry = entry.ok_or_else(|| Fault::Threw("there is no page to go back to".into()))?;
+                ("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }))
+            }
+        };
+        self.page(|page| page.gate.expect_navigation(&page.target))?;
+        let answer = self.session.call(method, params).await?;
+        match answer["errorText"].as_str() {
+            // An error status with no body: the gateway has noted it.
+            None | Some("net::ERR_HTTP_RESPONSE_CODE_FAILURE") => Ok(()),
+            Some(error) => Err(Fault::Threw(format!("the address shows no page ({error})"))),
+        }
+    }
+
+    async fn frames(&self) -> Result<Vec<FrameId>> {
+        self.page(|page| {
+            // A lazy frame has no realm until it loads.
+            let started = |frame: &&String| **frame == page.target || page.realms.contains_key(&((*frame).clone(), World::Main));
+            page.frames.iter().filter(started).cloned().map(FrameId).collect()
+        })
+    }
+
+    async fn frame_in(&self, parent: &FrameId, owner: &str) -> Result<Option<FrameId>> {
+        let element = self.object(parent, World::Isolated, owner).await?;
+        let described = self.session.call("DOM.describeNode", json!({ "objectId": element })).await?;
+        let frame = described["node"]["frameId"].as_str().map(|frame| FrameId(frame.into()));
+        let frames = self.frames().await?;
+        Ok(frame.filter(|frame| frames.contains(frame)))
+    }
+
+    async fn evaluate(&self, frame: &FrameId, world: World, expression: &str) -> Result<Value> {
+        let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
+        value_of(self.run(frame, world, params).await?)
+    }
+
+    fn loading(&self) -> Vec<String> {
+        self.page(|page| page.gate.loading()).unwrap_or_default()
+    }
+
+    fn knows_all_loading(&self) -> bool {
+        true
+    }
+
+    /// The setting that holds animated images still also stops SMIL.
+    fn runs_smil(&self) -> bool {
+        false
+    }
+
+    async fn release_next(&self) -> Result<bool> {
+        let released = self.page(|page| page.gate.release_next())?;
+        for id in released.iter().flatten() {
+            self.session.tell("Fetch.continueRequest", json!({ "requestId": id }));
+        }
+        Ok(released.is_some())
+    }
+
+    async fn reveal_closed_roots(&self) -> Result<()> {
+        let document = self.object(&self.top, World::Isolated, "document").await?;
+        let whole = json!({ "objectId": document, "depth": -1, "pierce": true });
+        let tree = self.session.call("DOM.describeNode", whole).await?;
+        let mut roots = Vec::new();
+        find_closed_roots(&tree["node"], &self.top.0, &mut roots);
+        for (frame, root) in roots {
+            self.hand_over(&frame, &root).await?;
+        }
+        Ok(())
+    }
+
+    async fn screenshot(&self) -> Result<Vec<u8>> {
+        let params = json!({ "format": "png", "optimizeForSpeed": true });
+        let shot = self.session.call("Page.captureScreenshot", params).await?;
+        let png = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default());
+        png.map_err(|error| Fault::Broken(format!("the screenshot is damaged: {error}")))
+    }
+
+    async fn activate(&self) -> Result<()> {
+        self.session.call("Page.bringToFront", json!({})).await.map(drop)
+    }
+
+    async fn resize(&self, viewport: [u32; 2]) -> Result<()> {
+        let metrics = device_metrics(&self.targets.lock().profile, viewport);
+        self.session.call("Emulation.setDeviceMetricsOverride", metrics).await.map(drop)
+    }
+
+    async fn input(&self, input: Input) -> Result<()> {
+        self.hands.lock().await.send(self, input).await
+    }
+
+    async fn paste(&self, text: &str) -> Result<()> {
+        let copy = format!("navigator.clipboard.writeText({})", json!(text));
+        self.evaluate(&self.top, World::Isolated, &copy).await?;
+        let key = |name: &str| name.to_owned();
+        for input in [Input::KeyDown(key("Control")), Input::KeyDown(key("v")), Input::KeyUp(key("v")), Input::KeyUp(key("Control"))] {
+            self.input(input).await?;
+        }
+        Ok(())
+    }
+
+    async fn set_files(&self, frame: &FrameId, element: &str, files: &[Utf8PathBuf]) -> Result<()> {
+        let input = self.object(frame, World::Isolated, element).await?;
+        let given = self.session.call("DOM.setFileInputFiles", json!({ "objectId": input, "files": files }));
+        given.await.map(drop).map_err(|fault| Fault::Threw(fault.to_string()))
+    }
+}

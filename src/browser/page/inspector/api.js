@@ -1,0 +1,53 @@
+// What the worker may call. Nothing here is asynchronous, so it all works where scripts are off.
+/* global adoptRoot, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
+   placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
+   paintsSomething, pose, unpose, resetTours, beginTour, moveOn, checkStop, nextInside, endTour, describe */
+
+const firstAddress = location.href;
+
+Reflect.set(globalThis, Symbol.for("parity.inspector"), {
+  adoptRoot,
+  frameOwner: (/** @type {number} */ index) => frameOwners()[index],
+  visibleFrames: () => frameOwners().map(isVisible),
+  address: () => location.href.slice(location.origin.length),
+  // The page may have changed its address since.
+  loadedFrom: () => firstAddress,
+  middle: () => ({ x: innerWidth / 2, y: innerHeight / 2 }),
+
+  locate,
+  pick,
+  target: () => target,
+  readTarget,
+  targetFits,
+  targetBox,
+  aim,
+  aimThrough,
+  reveal,
+  textEnds,
+  optionRoute,
+  placeOfFrame,
+  placeOfScreen,
+
+  /** @param {Rule[]} rules */
+  beginCapture(rules) {
+    useRules(rules);
+    resetTours();
+    rewriteText();
+  },
+  endCapture() {
+    restoreText();
+    return ruleMatches();
+  },
+  snapshot,
+  paintsSomething,
+  pose,
+  unpose,
+  describe,
+
+  resetTours,
+  beginTour,
+  moveOn,
+  checkStop,
+  nextInside,
+  endTour,
+});

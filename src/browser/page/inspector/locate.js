@@ -1,0 +1,76 @@
+// Finds the elements that a locator means, and reads them.
+/* global allElements, parentOf, shadowOf, isVisible, collapse, textOf, roleOf, nameOf */
+/* exported target, locate, pick, readTarget */
+
+/** @typedef {{ css: string | null, text: string | null, role: string | null, name: string | null }} Locator */
+
+/** @type {Element[]} */
+let located = [];
+/** @type {Element} what the step acts on */
+let target;
+
+/**
+ * Matches a selector whose descendant combinators may cross into shadow roots.
+ * @param {Element} element
+ * @param {string} selector
+ * @returns {boolean}
+ */
+function matchesAcrossRoots(element, selector) {
+  if (element.matches(selector)) return true;
+  const root = element.getRootNode();
+  if (!(root instanceof ShadowRoot) || selector.includes(",")) return false;
+  return [...selector.matchAll(/(?<=[^\s>+~])\s+(?=[^\s>+~])/g)].some(({ index }) => {
+    const [outer, inner] = [selector.slice(0, index), selector.slice(index)];
+    if (!CSS.supports(`selector(${outer})`) || !CSS.supports(`selector(${inner})`)) return false;
+    if (!element.matches(inner)) return false;
+    for (let above = /** @type {Element | null} */ (root.host); above; above = parentOf(above)) {
+      if (matchesAcrossRoots(above, outer)) return true;
+    }
+    return false;
+  });
+}
+
+/**
+ * @param {Element} element
+ * @param {string} piece
+ */
+function showsText(element, piece) {
+  // A style can change the letters' case, and a step may quote either form.
+  const written = !shadowOf(element) && !element.children.length ? (element.textContent ?? "") : "";
+  return [textOf(element), written].some((text) => collapse(text).includes(piece));
+}
+
+/**
+ * Gives how many matches are visible, and how many are not.
+ * @param {Locator} locator
+ * @param {boolean} hiddenToo
+ */
+function locate({ css, text, role, name }, hiddenToo) {
+  const matches = allElements().filter(
+    (element) =>
+      (css === null || matchesAcrossRoots(element, css)) &&
+      (role === null || roleOf(element) === role) &&
+      (name === null || nameOf(element) === collapse(name)),
+  );
+  const shown = matches.filter((element) => hiddenToo || isVisible(element));
+  located = text === null ? shown : shown.filter((element) => showsText(element, collapse(text)));
+  if (css === null && role === null && name === null) {
+    const outer = new Set();
+    for (const element of located) for (let up = parentOf(element); up; up = parentOf(up)) outer.add(up);
+    located = located.filter((element) => !outer.has(element));
+  }
+  return { found: located.length, hidden: text === null ? matches.length - shown.length : 0 };
+}
+
+/** @param {number} index */
+function pick(index) {
+  target = located[index];
+}
+
+function readTarget() {
+  return {
+    text: textOf(target),
+    value: "value" in target ? String(target.value) : null,
+    attributes: Object.fromEntries([...target.attributes].map(({ name, value }) => [name, value])),
+  };
+}

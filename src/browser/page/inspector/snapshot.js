@@ -1,0 +1,110 @@
+// The DOM as text: one node a line, indented by depth.
+/* global shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, hasChanged */
+/* exported snapshot, paintsSomething */
+
+/** @typedef {string | { owner: number, depth: number }} Line a frame's lines go where its owner stands */
+
+// These name a build's files or hold its code. What they do shows in the pixels and the errors.
+const MACHINERY = `script:not([type='application/ld+json']), style,
+  link:is([rel~=stylesheet], [rel~=preload], [rel~=modulepreload], [rel~=prefetch])`;
+const snapshotIsStale = hasChanged();
+
+/** @param {Element} element */
+function liveState(element) {
+  /** @type {Record<string, string>} */
+  const state = {};
+  if (element instanceof HTMLInputElement && element.type === "file") {
+    state.files = [...(element.files ?? [])].map((file) => file.name).join(", ");
+  } else if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    if (element.value !== element.defaultValue) state.value = attributeValue(element, "value", element.value);
+  }
+  return Object.entries(state).map(([name, value]) => ` .${name}=${JSON.stringify(value)}`).join("");
+}
+
+/** @param {Element} element */
+function openingTag(element) {
+  const attributes = [...element.attributes]
+    // The frame's own lines say what these hold.
+    .filter(({ name }) => name !== "srcdoc")
+    .map(({ name, value }) => ` ${name}=${JSON.stringify(attributeValue(element, name, value))}`)
+    .sort();
+  const interactive = /^(input|option|progress)$/.test(element.localName) ? [":checked", ":indeterminate"] : [];
+  const states = [...interactive, ":focus", ":popover-open"].filter((state) => element.matches(state));
+  return `<${element.localName}${attributes.join("")}>${liveState(element)}${states.map((state) => ` ${state}`).join("")}`;
+}
+
+/** A shot shows one moment of an endless animation. These lines stand for the rest. */
+function endlessAnimations() {
+  /** @type {Map<Element, string[]>} */
+  const lines = new Map();
+  for (const { effect } of allRoots().flatMap((root) => root.getAnimations())) {
+    if (!(effect instanceof KeyframeEffect) || !effect.target || effect.getTiming().iterations !== Infinity) continue;
+    const { duration, delay, direction, easing } = effect.getTiming();
+    const frames = effect.getKeyframes().map((frame) => ({ ...frame, offset: undefined, composite: undefined }));
+    const line = `(endless animation${effect.pseudoElement ?? ""} ${duration}ms ${delay}ms ${direction} ${easing} ${JSON.stringify(frames)})`;
+    lines.set(effect.target, [...(lines.get(effect.target) ?? []), line]);
+  }
+  return lines;
+}
+
+/**
+ * @param {boolean} onlyIfChanged
+ * @returns {Line[]}
+ */
+function snapshot(onlyIfChanged) {
+  const frames = frameOwners();
+  if (!snapshotIsStale() && onlyIfChanged) return frames.map((_, owner) => ({ owner, depth: 0 }));
+  const animations = endlessAnimations();
+  /** @type {Line[]} */
+  const lines = [];
+  /** @type {(depth: number, line: string) => void} */
+  const write = (depth, line) => void lines.push("  ".repeat(depth) + line);
+
+  /** @type {(parent: Node, depth: number) => void} */
+  const writeChildren = (parent, depth) => {
+    // Frameworks split text at will, and leave comments between the pieces.
+    let text = "";
+    const flush = () => {
+      const keepsSpaces = text && parent instanceof Element && parent.closest("pre, textarea");
+      const shown = keepsSpaces ? text : text.replace(/[ \t\r\n]+/g, " ").replace(/^ | $/g, "");
+      if (shown) write(depth, JSON.stringify(shown));
+      text = "";
+    };
+    for (let node = parent.firstChild; node; node = node.nextSibling) {
+      if (node instanceof Text) text += node.data;
+      if (!(node instanceof Element) || node.matches(MACHINERY)) continue;
+      flush();
+      writeElement(node, depth);
+    }
+    flush();
+  };
+
+  /** @type {(element: Element, depth: number) => void} */
+  const writeElement = (element, depth) => {
+    if (isMasked(element)) return write(depth, `<${element.localName}> (masked)`);
+    write(depth, openingTag(element));
+    for (const line of animations.get(element) ?? []) write(depth + 1, line);
+    if (frames.includes(element)) lines.push({ owner: frames.indexOf(element), depth: depth + 1 });
+    const shadow = shadowOf(element);
+    if (shadow) {
+      write(depth + 1, `#shadow-root (${shadow.mode})`);
+      writeChildren(shadow, depth + 2);
+    }
+    return writeChildren(element, depth + 1);
+  };
+
+  const address = location.protocol === "http:" ? location.href.slice(location.origin.length) : location.protocol;
+  write(0, `#document ${attributeValue(document.documentElement ?? document.createElement("html"), "", address)}`);
+  writeChildren(document, 1);
+  return lines;
+}
+
+/** Tells a page of one colour from an empty one. */
+function paintsSomething() {
+  return allElements().some((element) => {
+    if (element.matches("html, body") || !isVisible(element)) return false;
+    const { backgroundColor, backgroundImage } = getComputedStyle(element);
+    const filled = backgroundImage !== "none" || backgroundColor !== "rgba(0, 0, 0, 0)";
+    return filled || element.matches("img, canvas, svg, video, iframe");
+  });
+}

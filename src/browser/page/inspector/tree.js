@@ -1,0 +1,173 @@
+// The document as it is drawn: through shadow roots, closed ones too.
+/* exported adoptRoot, shadowOf, parentOf, holds, allRoots, allElements, frameOwners, isVisible, collapse, textOf, labelOf, hasChanged, boxOf, overlap, viewportBox, clientBox */
+
+/** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+let changes = 0;
+const watcher = new MutationObserver(() => changes++);
+
+/** @param {ShadowRoot} root */
+function adoptRoot(root) {
+  closedRoots.set(root.host, root);
+  changes++;
+}
+
+addEventListener("parity-root", (event) => {
+  adoptRoot(/** @type {ShadowRoot} */ (/** @type {InputEvent} */ (event).getTargetRanges()[0].startContainer));
+});
+
+/** @param {Element} element */
+function shadowOf(element) {
+  return element.shadowRoot ?? closedRoots.get(element);
+}
+
+/**
+ * The element that this one is drawn inside.
+ * @param {Element} element
+ * @returns {Element | null}
+ */
+function parentOf(element) {
+  const parent = element.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  const slots = parent instanceof Element ? (shadowOf(parent)?.querySelectorAll("slot") ?? []) : [];
+  return [...slots].find((slot) => slot.assignedElements().includes(element)) ?? element.parentElement;
+}
+
+/**
+ * @param {Element} outer
+ * @param {Element | null} inner
+ */
+function holds(outer, inner) {
+  while (inner && inner !== outer) inner = parentOf(inner);
+  return inner === outer;
+}
+
+/**
+ * @param {Document | ShadowRoot} root
+ * @param {Element[]} found
+ */
+function allElements(root = document, found = []) {
+  watcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  for (const element of root.querySelectorAll("*")) {
+    found.push(element);
+    const shadow = shadowOf(element);
+    if (shadow) allElements(shadow, found);
+  }
+  return found;
+}
+
+function allRoots() {
+  return [document, ...allElements().flatMap((element) => shadowOf(element) ?? [])];
+}
+
+/**
+ * Makes a function that says whether the tree changed since it was last called.
+ * @returns {() => boolean}
+ */
+function hasChanged() {
+  let known = -1;
+  return () => {
+    changes += watcher.takeRecords().length;
+    const changed = known !== changes;
+    known = changes;
+    return changed;
+  };
+}
+
+/** @type {Element[]} */
+let owners = [];
+const ownersAreStale = hasChanged();
+
+function frameOwners() {
+  if (ownersAreStale()) owners = allElements().filter((element) => element.matches("iframe, frame, object, embed"));
+  return owners;
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isVisible(element) {
+  if (getComputedStyle(element).display === "contents") {
+    const range = new Range();
+    range.selectNodeContents(element);
+    return range.getBoundingClientRect().width > 0 || [...(shadowOf(element)?.children ?? [])].some(isVisible);
+  }
+  const { width, height } = element.getBoundingClientRect();
+  return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+}
+
+/** @param {string} text */
+function collapse(text) {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/**
+ * What a person reads in a node. For a form field, that is its value.
+ * @param {Node} node
+ * @returns {string}
+ */
+function textOf(node) {
+  if (node instanceof Text) return node.data;
+  if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement) return node.value;
+  if (node instanceof HTMLSelectElement) return [...node.selectedOptions].map((option) => option.label).join(" ");
+  if (!(node instanceof Element)) return "";
+  const { display } = getComputedStyle(node);
+  if (display === "none") return "";
+  const composed = (/** @type {Element} */ element) => shadowOf(element) || element.localName === "slot";
+  const plain = node instanceof HTMLElement && ![node, ...node.querySelectorAll("*")].some(composed);
+  const slotted = node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : undefined;
+  const text = plain ? node.innerText : [...(slotted ?? (shadowOf(node) ?? node).childNodes)].map(textOf).join("");
+  return /^(inline|contents)/.test(display) && node.localName !== "br" ? text : ` ${text} `;
+}
+
+/**
+ * A short name for people.
+ * @param {Element} element
+ */
+function labelOf(element) {
+  const id = element.getAttribute("id");
+  if (id) return `#${id}`;
+  return element.classList.length ? `.${element.classList[0]}` : element.localName;
+}
+
+/**
+ * @param {Box} rect
+ * @returns {Box}
+ */
+function boxOf({ left, top, right, bottom }) {
+  return { left, top, right, bottom };
+}
+
+/**
+ * @param {Box} one
+ * @param {Box} other
+ * @returns {Box | undefined}
+ */
+function overlap(one, other) {
+  const [left, top] = [Math.max(one.left, other.left), Math.max(one.top, other.top)];
+  const [right, bottom] = [Math.min(one.right, other.right), Math.min(one.bottom, other.bottom)];
+  return left < right && top < bottom ? { left, top, right, bottom } : undefined;
+}
+
+/**
+ * What is on screen. On a phone that can be a part of the layout's viewport.
+ * @returns {Box}
+ */
+function viewportBox() {
+  const { offsetLeft: left = 0, offsetTop: top = 0, width = innerWidth, height = innerHeight } = visualViewport ?? {};
+  return { left, top, right: left + width, bottom: top + height };
+}
+
+/**
+ * The part of an element inside its borders and scrollbars, and by how much it is drawn larger.
+ * @param {Element} element
+ */
+function clientBox(element) {
+  const rect = element.getBoundingClientRect();
+  const scale = element instanceof HTMLElement && element.offsetWidth ? rect.width / element.offsetWidth : 1;
+  const [left, top] = [rect.left + element.clientLeft * scale, rect.top + element.clientTop * scale];
+  return { left, top, right: left + element.clientWidth * scale, bottom: top + element.clientHeight * scale, scale };
+}

@@ -1,0 +1,145 @@
+// Knows the document's shadow roots, and when the browser has to draw before the page goes on.
+/* global scope, inDocument, listen, wrapMethod, wrapAccessor, nativeFrame, schedule, enqueue, idle, holdAnimations, watchMedia */
+/* exported drawing, liveRoots, adoptRoot, tendDocument, drawFrames, watchDocument */
+
+const drawing = {
+  /** Something changed since the last turn. */
+  changed: false,
+  /** The page has observers, which the browser calls only when it draws. */
+  observed: false,
+  /** Events wait for the next frame. */
+  owed: false,
+  /** View transitions, during whose updates the browser draws nothing. */
+  suspended: 0,
+};
+const HOLD_STYLES = "* { caret-animation: manual !important; -webkit-tap-highlight-color: transparent !important }";
+/** @type {Set<WeakRef<ShadowRoot>>} */
+const shadowRoots = new Set();
+/** @type {WeakSet<Node>} */
+const watchedRoots = new WeakSet();
+/** @type {WeakSet<Node>} the roots that the inspector has been told of */
+const handedRoots = new WeakSet();
+/** @type {WeakMap<Document, CSSStyleSheet>} */
+const holdSheets = new WeakMap();
+/** @type {WeakSet<Document>} */
+const searchedDocuments = new WeakSet();
+const mutations = inDocument ? new MutationObserver(() => (drawing.changed = true)) : undefined;
+
+/** @param {Document | ShadowRoot} root */
+function watchRoot(root) {
+  if (watchedRoots.has(root)) return false;
+  watchedRoots.add(root);
+  mutations?.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  listen(root, "animationstart transitionrun", holdAnimations);
+  watchMedia(root);
+  return true;
+}
+
+/** @param {ShadowRoot} root */
+function adoptRoot(root) {
+  if (watchRoot(root)) shadowRoots.add(new WeakRef(root));
+}
+
+/** @returns {(Document | ShadowRoot)[]} */
+function liveRoots() {
+  const roots = [...shadowRoots].map((reference) => reference.deref());
+  return [document, ...roots.filter((root) => root !== undefined).filter((root) => root.isConnected)];
+}
+
+/** @param {Document | ShadowRoot} root */
+function adoptParsedRoots(root) {
+  for (const { shadowRoot } of root.querySelectorAll("*")) {
+    if (!shadowRoot) continue;
+    adoptRoot(shadowRoot);
+    adoptParsedRoots(shadowRoot);
+  }
+}
+
+/** @param {Document | ShadowRoot} root */
+function handToInspector(root) {
+  if (handedRoots.has(root) || !(root instanceof ShadowRoot) || root.mode === "open") return;
+  handedRoots.add(root);
+  // A range is the one part of an event that carries a node between worlds as it is.
+  const range = new StaticRange({ startContainer: root, startOffset: 0, endContainer: root, endOffset: 0 });
+  dispatchEvent(new InputEvent("parity-root", { targetRanges: [range] }));
+}
+
+/** Lays the page out, which makes it ask for its fonts and backgrounds, and holds what moves. */
+function tendDocument() {
+  watchRoot(document);
+  if (!searchedDocuments.has(document) && document.readyState !== "loading") {
+    searchedDocuments.add(document);
+    adoptParsedRoots(document);
+  }
+  const sheet = holdSheets.get(document) ?? new CSSStyleSheet();
+  if (!holdSheets.has(document)) sheet.replaceSync(HOLD_STYLES);
+  holdSheets.set(document, sheet);
+  for (const root of liveRoots()) {
+    if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
+    handToInspector(root);
+  }
+  // With these values, a font that comes late is never used.
+  for (const face of document.fonts) if (["optional", "fallback"].includes(face.display)) face.display = "swap";
+  holdAnimations();
+  document.documentElement?.getBoundingClientRect();
+}
+
+/** Two frames, because what observers do in one shows in the next. */
+async function drawFrames() {
+  for (let frame = 0; frame < 2 && !drawing.suspended && !document.hidden; frame++) {
+    await new Promise((resolve) => nativeFrame(resolve));
+  }
+  await idle();
+}
+
+function followRefresh() {
+  const content = document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? "";
+  const [, seconds, , url] = /^\s*(\d+)[\d.]*\s*[;,]\s*(?:url\s*=\s*)?(['"]?)(.+?)\2\s*$/i.exec(content) ?? [];
+  if (url) schedule(() => location.replace(url), Number(seconds) * 1000);
+}
+
+function watchDocument() {
+  watchRoot(document);
+  listen(scope, "load", (event) => event.target === document && followRefresh());
+  wrapMethod(Element.prototype, "attachShadow", (native, host, args) => {
+    const root = native.apply(host, args);
+    adoptRoot(root);
+    return root;
+  });
+  for (const name of ["IntersectionObserver", "ResizeObserver"]) {
+    wrapMethod(scope[name].prototype, "observe", (native, self, args) => {
+      drawing.observed = drawing.owed = true;
+      return native.apply(self, args);
+    });
+  }
+  /** @type {Parameters<typeof wrapMethod>[2]} */
+  const scrollAtOnce = (native, self, args) => {
+    drawing.owed = true;
+    return native.apply(self, args.map((arg) => (arg?.behavior === "smooth" ? { ...arg, behavior: "instant" } : arg)));
+  };
+  for (const name of ["scroll", "scrollTo", "scrollBy", "scrollIntoView", "focus"]) {
+    for (const owner of [scope, name === "focus" ? HTMLElement.prototype : Element.prototype]) {
+      wrapMethod(owner, name, scrollAtOnce);
+    }
+  }
+  for (const name of ["scrollTop", "scrollLeft"]) wrapAccessor(Element.prototype, name, "set", scrollAtOnce);
+  wrapMethod(Document.prototype, "startViewTransition", (native, self, [given]) => {
+    const options = typeof given === "function" ? { update: given } : { ...given };
+    const finish = enqueue({ what: "a view transition's start" });
+    let updating = false;
+    const update = () => {
+      updating = true;
+      drawing.suspended++;
+      finish();
+      return options.update?.();
+    };
+    const transition = native.call(self, options.types ? { ...options, update } : update);
+    const resume = () => {
+      if (updating) drawing.suspended--;
+      drawing.owed = true;
+      finish();
+    };
+    transition.updateCallbackDone.then(resume, resume);
+    return transition;
+  });
+}

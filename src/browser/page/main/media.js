@@ -1,0 +1,54 @@
+// Video and audio stand at their start, or where the page put them. To the page they still play.
+/* global listen, wrapMethod, wrapAccessor, liveRoots, drawing */
+/* exported watchMedia, wrapMedia, loadingMedia */
+
+/** @type {WeakMap<HTMLMediaElement, number>} */
+const chosenTimes = new WeakMap();
+/** @type {WeakSet<HTMLMediaElement>} paused by us */
+const heldMedia = new WeakSet();
+const nativePause = globalThis.HTMLMediaElement?.prototype.pause;
+
+/** @param {Node} root */
+function watchMedia(root) {
+  listen(root, "playing", ({ target }) => {
+    if (!(target instanceof HTMLMediaElement)) return;
+    heldMedia.add(target);
+    nativePause.call(target);
+    target.currentTime = chosenTimes.get(target) ?? 0;
+  });
+  listen(root, "pause", (event) => heldMedia.has(event.target) && event.stopImmediatePropagation());
+  // A frame is sure to be drawn only after a seek, which would also take a poster away.
+  listen(root, "loadeddata", ({ target }) => {
+    if (target instanceof HTMLVideoElement && !target.poster) target.currentTime = chosenTimes.get(target) ?? 0;
+  });
+  listen(root, "seeked", () => (drawing.owed = true));
+  listen(root, "emptied", ({ target }) => {
+    heldMedia.delete(target);
+    chosenTimes.delete(target);
+  });
+}
+
+function wrapMedia() {
+  const { prototype } = HTMLMediaElement;
+  wrapAccessor(prototype, "paused", "get", (native, media) => !heldMedia.has(media) && native.call(media));
+  wrapAccessor(prototype, "currentTime", "set", (native, media, [time]) => {
+    native.call(media, time);
+    chosenTimes.set(media, time);
+  });
+  wrapMethod(prototype, "pause", (native, media) => {
+    if (heldMedia.delete(media)) queueMicrotask(() => media.dispatchEvent(new Event("pause")));
+    return native.call(media);
+  });
+}
+
+/** The address of a video or sound that has yet to show what it will. */
+function loadingMedia() {
+  const all = liveRoots().flatMap((root) => [...root.querySelectorAll("video, audio")]);
+  return /** @type {HTMLMediaElement[]} */ (all).find((media) => {
+    // The page feeds these itself, and needs its turns to do so.
+    if (media.error || media.srcObject || media.currentSrc.startsWith("blob:")) return false;
+    const wantsData = media.networkState === media.NETWORK_LOADING && media.readyState < media.HAVE_ENOUGH_DATA;
+    const wantsFrame = media.readyState === media.HAVE_METADATA && media instanceof HTMLVideoElement && !media.poster;
+    return media.seeking || wantsData || (wantsFrame && media.autoplay);
+  })?.currentSrc;
+}

@@ -1,0 +1,94 @@
+// Timers, frame callbacks and idle callbacks, on page time.
+/* global scope, clock, wrapMethod, nextTask */
+/* exported schedule, firstTimer, runTimers */
+
+/** @typedef {{ id: number, at: number, depth: number, run: () => void, every?: number }} Timer */
+
+const FRAME = 16;
+/** @type {Map<number, Timer>} in the order in which they were set */
+const timers = new Map();
+const reportUncaught = scope.reportError?.bind(scope);
+let lastTimerId = 0;
+/** How many timers led to the code that runs now. */
+let timerDepth = 0;
+
+/**
+ * @param {() => void} run
+ * @param {number} delay
+ * @param {number} [every]
+ * @param {number} [id]
+ */
+function schedule(run, delay, every, id = ++lastTimerId) {
+  // As in browsers, so that an endless chain of timers lets time pass.
+  const least = timerDepth > 5 ? 4 : 0;
+  timers.delete(id);
+  timers.set(id, { id, at: clock.time + Math.max(delay | 0, least), depth: timerDepth + 1, run, every });
+  return id;
+}
+
+function firstTimer() {
+  /** @type {Timer | undefined} */
+  let first;
+  for (const timer of timers.values()) if (!first || timer.at < first.at) first = timer;
+  return first;
+}
+
+/** @param {number} until */
+async function runTimers(until) {
+  for (let timer; (timer = firstTimer()) && timer.at <= until; ) {
+    clock.time = Math.max(clock.time, timer.at);
+    timerDepth = timer.depth;
+    if (timer.every === undefined) timers.delete(timer.id);
+    else schedule(timer.run, timer.every, timer.every, timer.id);
+    try {
+      timer.run();
+    } catch (error) {
+      reportUncaught(error);
+    }
+    await nextTask();
+  }
+  timerDepth = 0;
+}
+
+/**
+ * @param {unknown} handler
+ * @param {unknown[]} args
+ */
+function timerCallback(handler, args) {
+  return () => (typeof handler === "function" ? handler.apply(scope, args) : scope.eval(String(handler)));
+}
+
+function untilNextFrame() {
+  return FRAME - (clock.time % FRAME);
+}
+
+wrapMethod(scope, "setTimeout", (_native, _self, [handler, delay, ...args]) =>
+  schedule(timerCallback(handler, args), delay),
+);
+wrapMethod(scope, "setInterval", (_native, _self, [handler, delay, ...args]) =>
+  schedule(timerCallback(handler, args), delay, delay | 0),
+);
+for (const name of ["requestAnimationFrame", "webkitRequestAnimationFrame"]) {
+  wrapMethod(scope, name, (_native, _self, [callback]) =>
+    schedule(() => callback(clock.time + clock.skew), untilNextFrame()),
+  );
+}
+wrapMethod(scope, "requestIdleCallback", (_native, _self, [callback]) => {
+  let remaining = 50;
+  const deadline = { didTimeout: false, timeRemaining: () => Math.max(0, (remaining -= 1 / 16)) };
+  return schedule(() => callback(deadline), untilNextFrame());
+});
+for (const name of ["clearTimeout", "clearInterval", "cancelAnimationFrame", "webkitCancelAnimationFrame",
+  "cancelIdleCallback"]) {
+  wrapMethod(scope, name, (_native, _self, [id]) => void timers.delete(Number(id)));
+}
+
+wrapMethod(scope.Scheduler?.prototype, "postTask", (native, self, [callback, options]) => {
+  const post = () => native.call(self, callback, { ...options, delay: 0 });
+  return options?.delay ? new Promise((resolve) => schedule(() => resolve(post()), options.delay)) : post();
+});
+wrapMethod(scope.AbortSignal, "timeout", (_native, _self, [delay]) => {
+  const controller = new AbortController();
+  schedule(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), delay);
+  return controller.signal;
+});

@@ -1,0 +1,205 @@
+// What the worker calls: it sets the time, lets one thing happen, and learns what is still open.
+/* global scope, alreadyControlled, inDocument, inSharedScope, idle, within, clock, calendar, seedChance, childSeed,
+   firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
+   deliverMessages, joinParent, traffic, drawing, adoptRoot, tendDocument, drawFrames, watchDocument,
+   advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, liveRoots, watchScript, scriptState, storyState */
+/* exported childState */
+
+/**
+ * @typedef {object} State how a new realm starts
+ * @property {number} calendar
+ * @property {string} seed
+ * @property {boolean} [inherited]
+ * @property {Record<"localStorage" | "sessionStorage", Record<string, string>>} [storage]
+ *
+ * @typedef {object} Turn
+ * @property {number} time page milliseconds since the scenario began
+ * @property {number} calendar
+ * @property {boolean} askDocument whether the engine may miss something that is loading
+ * @property {"look" | "step" | "wait" | "draw" | "sync"} act
+ *
+ * @typedef {object} Status see `worker/settle.rs`
+ * @property {boolean} fresh
+ * @property {boolean} stirred
+ * @property {string | null} busy
+ * @property {{ method: string, url: string }[]} open
+ * @property {boolean} ready
+ * @property {number | null} next
+ * @property {boolean} changed
+ * @property {boolean} draw
+ */
+
+const PATIENCE = 20;
+/** In a frame whose scripts are off, no listener and no promise is ever called. */
+const inert = (() => {
+  let heard = false;
+  const target = new EventTarget();
+  target.addEventListener("test", () => (heard = true));
+  target.dispatchEvent(new Event("test"));
+  return !heard;
+})();
+/** @type {number | undefined} the scenario's time at this realm's first turn */
+let born;
+/** The time to which the worker has let this realm come. Timers may still be due before it. */
+let allowed = 0;
+let inherited = false;
+/** @type {Document | undefined} */
+let knownDocument;
+
+/** @returns {State} */
+function childState() {
+  return { calendar: calendar(), seed: childSeed() };
+}
+
+/** Where this frame is among its parent's, and so on up. */
+function framePath() {
+  let path = "";
+  for (let frame = scope; frame !== frame.parent; frame = frame.parent) {
+    let index = 0;
+    while (index < frame.parent.length && frame.parent[index] !== frame) index++;
+    path += `<${index}`;
+  }
+  return path;
+}
+
+/** @param {State} state */
+function begin(state) {
+  if (inherited || born !== undefined) return;
+  inherited = state.inherited ?? false;
+  clock.offset = clock.origin = state.calendar;
+  const place = inDocument && scope.parent !== scope ? framePath() : location.protocol === "http:" && location.pathname;
+  seedChance(inherited ? state.seed : `${state.seed} ${place}`);
+  if (inDocument && scope.parent === scope && location.protocol === "http:") {
+    for (const [kind, items] of Object.entries(state.storage ?? {})) {
+      for (const [key, value] of Object.entries(items)) scope[kind].setItem(key, value);
+    }
+  }
+}
+
+/** @param {Turn} turn */
+function setTime(turn) {
+  born ??= turn.time;
+  const passed = turn.time - born - allowed;
+  const offset = turn.calendar - (turn.time - born);
+  if (!passed && offset === clock.offset) return;
+  allowed += passed;
+  clock.offset = offset;
+  clock.reads = 0;
+  catchUp();
+  if (inDocument && passed) advanceAnimations(passed);
+  tellWorkers({ ...turn, act: "sync" });
+}
+
+function catchUp() {
+  clock.time = Math.max(clock.time, Math.min(allowed, firstTimer()?.at ?? Infinity));
+}
+
+function timerIsDue() {
+  return (firstTimer()?.at ?? Infinity) <= allowed;
+}
+
+/** @param {Turn} turn */
+async function step(turn) {
+  clock.reads = 0;
+  const children = [...workers.values()];
+  const sender = children.find((child) => child.inbox.length);
+  const entry = nextInLine();
+  const readyChild = children.find(({ status }) => status?.ready || (status?.next ?? Infinity) <= turn.time);
+  if (timerIsDue()) {
+    await runTimers(allowed);
+    catchUp();
+  } else if (sender) {
+    await deliverMessages(sender);
+  } else if (entry) {
+    const finished = entry.start && anyFinish();
+    advanceLine(entry);
+    if (finished) await within(PATIENCE, finished);
+  } else if (readyChild) {
+    await askWorker(readyChild, turn);
+  }
+}
+
+/** @param {Turn} turn */
+function loadingInDocument({ askDocument }) {
+  if (document.fonts.status === "loading" && [...document.fonts].some((face) => face.status === "loading")) return "a font";
+  if (!askDocument) return loadingMedia();
+  if (document.readyState !== "complete") return "the document";
+  const images = liveRoots().flatMap((root) => [...root.querySelectorAll("img")]);
+  return images.find((image) => !image.complete && image.loading !== "lazy")?.src ?? loadingMedia();
+}
+
+/**
+ * @param {Turn} turn
+ * @returns {Status}
+ */
+function status(turn) {
+  const fresh = inDocument && knownDocument !== document;
+  // At a document's first turn its style sheets may be on their way, and layout would be wasted.
+  if (fresh) knownDocument = document;
+  else if (inDocument) tendDocument();
+  const children = [...workers.values()];
+  const answers = children.flatMap((child) => child.status ?? []);
+  const unfinished = [...pending].filter((entry) => !entry.start && !entry.deliver);
+  const soonest = Math.min(firstTimer()?.at ?? Infinity, allowed + (inDocument ? nextAnimationEnd() : Infinity));
+  const next = Math.min(soonest + (born ?? 0), ...answers.map((answer) => answer.next ?? Infinity));
+  const result = {
+    fresh,
+    stirred: traffic.stirred || answers.some((answer) => answer.stirred),
+    busy:
+      unfinished.find((entry) => !entry.request)?.what ??
+      (children.some((child) => child.answered) ? "a worker" : undefined) ??
+      answers.find((answer) => answer.busy)?.busy ??
+      (inDocument ? loadingInDocument(turn) : undefined) ??
+      null,
+    open: [...unfinished.flatMap((entry) => entry.request ?? []), ...answers.flatMap((answer) => answer.open)],
+    ready:
+      timerIsDue() ||
+      nextInLine() !== undefined ||
+      children.some((child) => child.inbox.length > 0 || child.status?.ready),
+    next: Number.isFinite(next) ? Math.ceil(next) : null,
+    changed: drawing.changed,
+    draw: drawing.owed || (drawing.changed && drawing.observed),
+  };
+  traffic.stirred = drawing.changed = drawing.owed = false;
+  return result;
+}
+
+/** @param {Turn} turn */
+async function act(turn) {
+  if (turn.act === "step" || (inSharedScope && timerIsDue())) await step(turn);
+  if (turn.act === "wait") await within(PATIENCE, anyFinish());
+  if (turn.act === "draw") await drawFrames();
+  await idle();
+  if (workers.size) {
+    await Promise.all([...workers.values()].map((child) => askWorker(child, { ...turn, act: "look" })));
+    await idle();
+  }
+  return status(turn);
+}
+
+/** @param {Turn} turn */
+function takeTurn(turn) {
+  setTime(turn);
+  if (turn.act === "sync") return undefined;
+  return inert ? status(turn) : act(turn);
+}
+
+function inheritFromParent() {
+  try {
+    if (scope.parent !== scope) begin({ ...scope.parent[Symbol.for("parity")].childState(), inherited: true });
+  } catch {
+    // A parent of another origin can't be asked. The worker's preload script starts this frame.
+  }
+}
+
+if (!alreadyControlled) {
+  const control = { begin, takeTurn, childState, adoptRoot, watchScript, scriptState, storyState };
+  Object.defineProperty(scope, Symbol.for("parity"), { value: control });
+  if (inDocument) {
+    watchDocument();
+    watchAnimations();
+    wrapMedia();
+    inheritFromParent();
+  }
+  joinParent();
+}

@@ -1,0 +1,23 @@
+//! The scripts that run in pages. The files of a folder share one function scope.
+
+macro_rules! bundle {
+    ($folder:literal: $($file:literal)*) => {
+        concat!("(() => {\n'use strict';\n", $(include_str!(concat!("page/", $folder, "/", $file, ".js")),)* "})();\n")
+    };
+}
+
+/// Controls time, chance, motion and the order of results. It runs in the page's own world, in
+/// frames and in workers, because that is where the page finds its clocks.
+pub const REALM: &str = bundle!("main":
+    "patch" "clock" "chance" "timers" "pending" "requests" "background" "workers"
+    "document" "animations" "media" "errands" "turn");
+
+/// Looks at the page, from a world that the page can't reach.
+pub const INSPECTOR: &str = bundle!("inspector":
+    "tree" "roles" "locate" "aim" "rules" "snapshot" "stills" "scrollers" "tour" "describe" "api");
+
+/// The object that `REALM` leaves in the main world.
+pub const CONTROL: &str = "globalThis[Symbol.for('parity')]";
+
+/// The object that `INSPECTOR` leaves in the isolated world.
+pub const INSPECT: &str = "globalThis[Symbol.for('parity.inspector')]";

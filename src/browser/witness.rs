@@ -1,0 +1,126 @@
+//! Collects what happens beside the page's content: problems, dialogs and new windows.
+
+use std::{mem, sync::Mutex};
+
+use crate::model::outcome::{Gap, Problem};
+
+/// How many problems, and how many events, one capture keeps.
+const MOST_KEPT: usize = 1000;
+const LONGEST_MESSAGE: usize = 4000;
+
+#[derive(Default)]
+pub struct Witness(Mutex<Log>);
+
+#[derive(Default)]
+struct Log {
+    seen: Seen,
+    next_answer: Option<DialogAnswer>,
+    untaken_popups: usize,
+}
+
+#[derive(Default)]
+pub struct Seen {
+    pub problems: Vec<Problem>,
+    /// Lines for the DOM snapshot, in order.
+    pub events: Vec<String>,
+    overflowed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct DialogAnswer {
+    pub accept: bool,
+    pub text: Option<String>,
+}
+
+impl Witness {
+    fn log(&self) -> std::sync::MutexGuard<'_, Log> {
+        self.0.lock().expect("no holder panics")
+    }
+
+    pub fn problem(&self, problem: Problem) {
+        let seen = &mut self.log().seen;
+        seen.overflowed |= !push_within_limit(&mut seen.problems, problem);
+    }
+
+    /// For what the browser may ask for once or twice, as its caches decide.
+    pub fn problem_once(&self, problem: Problem) {
+        if !self.log().seen.problems.contains(&problem) {
+            self.problem(problem);
+        }
+    }
+
+    /// Takes back a problem: a rejection that was handled late, or a status that a step expects.
+    pub fn withdraw(&self, problem: &Problem) {
+        let problems = &mut self.log().seen.problems;
+        if let Some(index) = problems.iter().rposition(|seen| seen == problem) {
+            problems.remove(index);
+        }
+    }
+
+    pub fn event(&self, line: String) {
+        let seen = &mut self.log().seen;
+        seen.overflowed |= !push_within_limit(&mut seen.events, line);
+    }
+
+    /// Notes that the page opened a window, which `Context::window` will give out.
+    pub fn popup(&self, url: &str) {
+        self.event(format!("window opened at {url:?}"));
+        self.log().untaken_popups += 1;
+    }
+
+    /// Whether the window that `Context::window` just gave is one that a page opened.
+    pub fn take_popup(&self) -> bool {
+        let untaken = &mut self.log().untaken_popups;
+        mem::replace(untaken, untaken.saturating_sub(1)) > 0
+    }
+
+    pub fn is_flooded_with_events(&self) -> bool {
+        self.log().seen.events.len() > 10
+    }
+
+    pub fn answer_next_dialog(&self, answer: DialogAnswer) {
+        self.log().next_answer = Some(answer);
+    }
+
+    /// Notes a dialog, and says how to answer it. Unless a step said otherwise, the page may be
+    /// left, and anything else is dismissed.
+    pub fn dialog(&self, kind: &str, message: &str) -> DialogAnswer {
+        self.event(format!("{kind} dialog {:?}", without_stack(message)));
+        let announced = self.log().next_answer.take();
+        announced.unwrap_or(DialogAnswer { accept: kind == "beforeunload", text: None })
+    }
+
+    /// All that was seen since the last call.
+    pub fn take(&self) -> Seen {
+        mem::take(&mut self.log().seen)
+    }
+}
+
+impl Seen {
+    pub fn gap(&self) -> Option<Gap> {
+        self.overflowed.then(|| Gap {
+            kind: "flood".into(),
+            detail: format!("the page raised more than {MOST_KEPT} errors or dialogs; the rest were not read"),
+        })
+    }
+}
+
+fn push_within_limit<T>(list: &mut Vec<T>, item: T) -> bool {
+    let fits = list.len() < MOST_KEPT;
+    if fits {
+        list.push(item);
+    }
+    fits
+}
+
+/// An error's text without its stack, whose lines move with every build.
+pub fn without_stack(text: &str) -> String {
+    let lines: Vec<_> = text.lines().filter(|line| !line.starts_with("    at ")).collect();
+    let mut message = lines.join("\n");
+    if message.len() > LONGEST_MESSAGE {
+        let whole = crate::model::Digest::of(&message).short();
+        message.truncate(message.floor_char_boundary(LONGEST_MESSAGE));
+        message.push_str(&format!("… ({whole})"));
+    }
+    message
+}

@@ -1,0 +1,24 @@
+//! The folder in which the worker leaves images and snapshots for parity to take.
+
+use std::{fs, io};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::model::Digest;
+
+#[derive(Clone)]
+pub struct Blobs(Utf8PathBuf);
+
+impl Blobs {
+    pub fn new(scratch: &Utf8Path) -> io::Result<Self> {
+        let folder = scratch.join("blobs");
+        fs::create_dir_all(&folder)?;
+        Ok(Self(folder))
+    }
+
+    pub fn put(&self, bytes: &[u8]) -> io::Result<Digest> {
+        let digest = Digest::of(bytes);
+        fs::write(self.0.join(digest.to_string()), bytes)?;
+        Ok(digest)
+    }
+}

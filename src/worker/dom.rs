@@ -1,0 +1,68 @@
+//! A capture's DOM snapshot: every frame's lines, and then those that only scrolling brought out.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{frames::Frame, halt::Result, problems::without_blob_ids, stage::Stage};
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Line {
+    Text(String),
+    Frame { owner: usize, depth: usize },
+}
+
+#[derive(Default)]
+pub struct Snapshot {
+    text: String,
+    known: HashSet<String>,
+    scrolled: bool,
+}
+
+impl Snapshot {
+    pub fn begin(&mut self, lines: Vec<String>) {
+        self.known = lines.iter().map(|line| line.trim_start().into()).collect();
+        self.text = lines.join("\n") + "\n";
+    }
+
+    /// Adds the lines that weren't there before, such as a virtual list's other rows.
+    pub fn extend(&mut self, lines: Vec<String>) {
+        for line in lines.into_iter().filter(|line| self.known.insert(line.trim_start().into())) {
+            if !std::mem::replace(&mut self.scrolled, true) {
+                self.text.push_str("#after scrolling\n");
+            }
+            self.text.push_str(&format!("  {line}\n"));
+        }
+    }
+
+    pub fn add_section(&mut self, title: &str, lines: impl IntoIterator<Item = String>) {
+        let lines: String = lines.into_iter().map(|line| format!("  {line}\n")).collect();
+        if !lines.is_empty() {
+            self.text.push_str(&format!("#{title}\n{lines}"));
+        }
+    }
+
+    pub fn into_text(self) -> String {
+        without_blob_ids(&self.text).into_owned()
+    }
+}
+
+impl Stage {
+    /// With `only_changed`, a frame whose tree is as it was at the last call gives no lines.
+    pub async fn dom_lines(&self, frame: &Frame, only_changed: bool) -> Result<Vec<String>> {
+        let mut lines = Vec::new();
+        for line in self.inspect::<Vec<Line>>(&frame.id, "snapshot", json!([only_changed])).await? {
+            match line {
+                Line::Text(text) => lines.push(text),
+                Line::Frame { owner, depth } => {
+                    let Some(inner) = self.frame_inside(frame, owner).await? else { continue };
+                    let inner = Box::pin(self.dom_lines(&inner, only_changed)).await?;
+                    lines.extend(inner.into_iter().map(|line| "  ".repeat(depth) + &line));
+                }
+            }
+        }
+        Ok(lines)
+    }
+}
