@@ -57,6 +57,13 @@ impl Process {
         Ok(status.map(|status| status.code().unwrap_or(-1)))
     }
 
+    /// The same as `stop`, but they first get SIGTERM and this long to finish their work.
+    pub fn terminate(&self, grace: Duration) {
+        signal(&self.reaper, Signal::USR1);
+        let _ = self.reaper.wait_timeout(grace);
+        self.stop();
+    }
+
     /// Returns once the command and all that it started are gone.
     pub fn stop(&self) {
         end(&self.reaper);
@@ -80,11 +87,15 @@ impl Drop for Process {
 }
 
 pub(super) fn end(reaper: &Handle) {
+    signal(reaper, Signal::TERM);
+    let _ = reaper.wait();
+}
+
+fn signal(reaper: &Handle, signal: Signal) {
     if let Ok(None) = reaper.try_wait() {
         for id in reaper.pids().into_iter().filter_map(|id| Pid::from_raw(id as i32)) {
-            let _ = kill_process(id, Signal::TERM);
+            let _ = kill_process(id, signal);
         }
-        let _ = reaper.wait();
     }
 }
 

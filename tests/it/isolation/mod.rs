@@ -3,6 +3,7 @@
 mod doctor;
 pub mod exec;
 mod network;
+mod processes;
 mod secrets;
 mod toolchains;
 
