@@ -18,8 +18,14 @@ pub enum Input {
     /// Takes the pointer off the page, so that nothing is hovered.
     Leave,
     /// `count` is 2 for the second press of a double click.
-    Down { button: Button, count: u8 },
-    Up { button: Button, count: u8 },
+    Down {
+        button: Button,
+        count: u8,
+    },
+    Up {
+        button: Button,
+        count: u8,
+    },
     Wheel([i32; 2]),
     Tap(Point),
     /// A finger goes down at the first point, passes the others, rests and lifts.

@@ -76,8 +76,12 @@ pub trait Browser: Send + Sync {
 
     /// A context that shares nothing with earlier ones. `realm_script` must run before the page's
     /// own code in every frame and worker, and `scripts::INSPECTOR` in every frame's isolated world.
-    async fn open(&self, profile: &Profile, realm_script: &str, witness: Arc<Witness>)
-    -> Result<Box<dyn Context>>;
+    async fn open(
+        &self,
+        profile: &Profile,
+        realm_script: &str,
+        witness: Arc<Witness>,
+    ) -> Result<Box<dyn Context>>;
 }
 
 /// Windows that share cookies and storage.

@@ -100,7 +100,9 @@ impl Seen {
     pub fn gap(&self) -> Option<Gap> {
         self.overflowed.then(|| Gap {
             kind: "flood".into(),
-            detail: format!("the page raised more than {MOST_KEPT} errors or dialogs; the rest were not read"),
+            detail: format!(
+                "the page raised more than {MOST_KEPT} errors or dialogs; the rest were not read"
+            ),
         })
     }
 }

@@ -57,7 +57,10 @@ impl Project {
         // An entry that can't be followed is a dead or circular link, which serves nothing.
         let entries = walkdir::WalkDir::new(&start).follow_links(true).into_iter().filter_entry(is_input);
         for (count, entry) in entries.flatten().enumerate() {
-            ensure!(count < MOST_FILES, "{start} holds more than {MOST_FILES} files: narrow `[build] output`");
+            ensure!(
+                count < MOST_FILES,
+                "{start} holds more than {MOST_FILES} files: narrow `[build] output`"
+            );
             if entry.file_type().is_file() {
                 files.insert(Utf8PathBuf::try_from(entry.path().strip_prefix(&start)?.to_owned())?);
             }
@@ -75,7 +78,8 @@ impl Project {
     pub fn plain_file(&self, path: &Utf8Path) -> io::Result<Vec<u8>> {
         let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY;
         let confined = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
-        let file = match rustix::fs::openat2(&self.handle, path.as_std_path(), flags, Mode::empty(), confined) {
+        let file = match rustix::fs::openat2(&self.handle, path.as_std_path(), flags, Mode::empty(), confined)
+        {
             Err(rustix::io::Errno::LOOP) => return Err(io::Error::other("it is, or lies behind, a symlink")),
             opened => File::from(opened?),
         };
@@ -84,7 +88,10 @@ impl Project {
             return Err(io::Error::other("it is not a regular file"));
         }
         if about.len() > LARGEST_FILE {
-            return Err(io::Error::new(ErrorKind::FileTooLarge, format!("it is over {} MiB", LARGEST_FILE >> 20)));
+            return Err(io::Error::new(
+                ErrorKind::FileTooLarge,
+                format!("it is over {} MiB", LARGEST_FILE >> 20),
+            ));
         }
         let mut bytes = Vec::new();
         file.take(about.len()).read_to_end(&mut bytes)?;
@@ -106,7 +113,8 @@ mod tests {
             fs::create_dir_all(path(file).parent().unwrap()).unwrap();
             fs::write(path(file), file).unwrap();
         }
-        let links = [("out", "../../outside"), ("shot", "../.parity/shot"), ("lib", "../shared"), ("loop", ".")];
+        let links =
+            [("out", "../../outside"), ("shot", "../.parity/shot"), ("lib", "../shared"), ("loop", ".")];
         for (link, target) in links {
             symlink(target, path("project/site").join(link)).unwrap();
         }

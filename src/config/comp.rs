@@ -236,7 +236,11 @@ fn state(spec: StateSpec, sequences: &Sequences) -> Checked<State> {
         probe.blame(refuse_if(within > MOST_PROBE_ROOM, format!("`within` is at most {MOST_PROBE_ROOM}")))?;
         Ok(Probe { at: probe.at.0, colour: probe.color.0, within })
     });
-    Ok(State { name: spec.name.value.0, steps: steps(spec.steps, sequences)?, probes: probes.collect::<Checked<_>>()? })
+    Ok(State {
+        name: spec.name.value.0,
+        steps: steps(spec.steps, sequences)?,
+        probes: probes.collect::<Checked<_>>()?,
+    })
 }
 
 fn steps(written: Option<At<Vec<At<StepSpec>>>>, sequences: &Sequences) -> Checked<Vec<Step>> {
@@ -248,9 +252,9 @@ fn steps(written: Option<At<Vec<At<StepSpec>>>>, sequences: &Sequences) -> Check
         takes_no_input || matches!(step.action, Capture { .. } | Resize { .. }) || step.unavailable.is_some()
     };
     match steps.iter().find(is_refused) {
-        Some(step) => Err(written
-            .mistake(format!("a comp can't have the step `{}`", step.label))
-            .help("its steps are real input: no eval, run, readback, upload, capture, resize or `unavailable`")),
+        Some(step) => Err(written.mistake(format!("a comp can't have the step `{}`", step.label)).help(
+            "its steps are real input: no eval, run, readback, upload, capture, resize or `unavailable`",
+        )),
         None => Ok(steps),
     }
 }

@@ -34,7 +34,11 @@ impl TryFrom<f64> for Budget {
     type Error = &'static str;
 
     fn try_from(budget: f64) -> Result<Self, Self::Error> {
-        if budget.is_finite() && budget >= 0.0 { Ok(Self(budget)) } else { Err("a budget is a number from 0 up") }
+        if budget.is_finite() && budget >= 0.0 {
+            Ok(Self(budget))
+        } else {
+            Err("a budget is a number from 0 up")
+        }
     }
 }
 
@@ -63,6 +67,8 @@ impl TryFrom<String> for ColourSpec {
 
     fn try_from(text: String) -> Result<Self, String> {
         let channels = text.strip_prefix('#').and_then(|digits| hex::FromHex::from_hex(digits).ok());
-        channels.map(Self).ok_or_else(|| format!("{text:?} is not a colour: write six digits, like \"#1d4ed8\""))
+        channels
+            .map(Self)
+            .ok_or_else(|| format!("{text:?} is not a colour: write six digits, like \"#1d4ed8\""))
     }
 }

@@ -96,7 +96,8 @@ impl Stage {
             return self.tap(target).await;
         }
         self.point_at(target).await?;
-        self.send((1..=clicks).flat_map(|count| [Input::Down { button, count }, Input::Up { button, count }])).await
+        self.send((1..=clicks).flat_map(|count| [Input::Down { button, count }, Input::Up { button, count }]))
+            .await
     }
 
     pub async fn tap(&mut self, target: &Locator) -> Result<()> {
@@ -122,7 +123,9 @@ impl Stage {
             DragEnd::By([x, y]) => Point { x: from.x + f64::from(*x), y: from.y + f64::from(*y) },
         };
         if by_finger {
-            return self.send([Input::Swipe([from].into_iter().chain(path(from, to)).chain([to]).collect())]).await;
+            return self
+                .send([Input::Swipe([from].into_iter().chain(path(from, to)).chain([to]).collect())])
+                .await;
         }
         self.drag_along(from, to).await
     }
@@ -149,8 +152,11 @@ impl Stage {
             .wait_for(StopKind::Behaviour, async |stage| {
                 let (frame, _) = stage.reach(target, false).await?;
                 let ends: Option<[Point; 2]> = stage.inspect(&frame.id, "textEnds", json!([text])).await?;
-                let Some([from, to]) = ends else { return Ok(Err(format!("{target} doesn't hold {text:?}"))) };
-                let (from, to) = (stage.point_on_screen(&frame, from).await?, stage.point_on_screen(&frame, to).await?);
+                let Some([from, to]) = ends else {
+                    return Ok(Err(format!("{target} doesn't hold {text:?}")));
+                };
+                let (from, to) =
+                    (stage.point_on_screen(&frame, from).await?, stage.point_on_screen(&frame, to).await?);
                 Ok(from.and_then(|from| Ok([from, to?])))
             })
             .await?;
@@ -164,18 +170,25 @@ impl Stage {
                 let (frame, _) = stage.reach(target, true).await?;
                 Ok(match stage.inspect(&frame.id, "optionRoute", json!([option])).await? {
                     OptionRoute::Found { presses, popup, .. } => Ok((frame, presses, popup)),
-                    OptionRoute::Missing { obstacle } => Err(format!("can't choose {option:?} in {target}: {obstacle}")),
+                    OptionRoute::Missing { obstacle } => {
+                        Err(format!("can't choose {option:?} in {target}: {obstacle}"))
+                    }
                 })
             })
             .await?;
         self.point_at(target).await?;
         self.send([PRESS, LIFT]).await?;
         self.settle(Duration::ZERO).await?;
-        let keys = ["Home"].into_iter().chain(std::iter::repeat_n("ArrowDown", presses)).chain(popup.then_some("Enter"));
+        let keys = ["Home"]
+            .into_iter()
+            .chain(std::iter::repeat_n("ArrowDown", presses))
+            .chain(popup.then_some("Enter"));
         self.send(keys.flat_map(chord)).await?;
         // The page may answer the choice by leaving, or by taking the list away.
         match self.inspect(&frame.id, "optionRoute", json!([option])).await {
-            Ok(OptionRoute::Found { chosen: false, .. }) => Err(Halt::behaviour(format!("{target} didn't take {option:?}"))),
+            Ok(OptionRoute::Found { chosen: false, .. }) => {
+                Err(Halt::behaviour(format!("{target} didn't take {option:?}")))
+            }
             _ => Ok(()),
         }
     }
@@ -190,7 +203,8 @@ impl Stage {
             let digest = self.job.files.get(name).with_context(|| format!("the job lacks {name}"))?;
             let copy = folder.join(Utf8Path::new(name).file_name().unwrap_or("file"));
             fs::write(&copy, fs::read(self.app.file(*digest))?)?;
-            fs::File::open(&copy)?.set_modified(self.job.now.into())?;
+            fs::File::open(&copy)?
+                .set_modified(self.job.now.try_into().context("the clock is out of range")?)?;
             copies.push(copy);
         }
         Ok(self.in_time(self.window().set_files(&frame.id, &format!("{INSPECT}.target()"), &copies)).await?)
@@ -202,7 +216,10 @@ mod tests {
     use super::*;
 
     fn pressed(keys: &str) -> Vec<String> {
-        chord(keys).into_iter().filter_map(|input| if let Input::KeyDown(key) = input { Some(key) } else { None }).collect()
+        chord(keys)
+            .into_iter()
+            .filter_map(|input| if let Input::KeyDown(key) = input { Some(key) } else { None })
+            .collect()
     }
 
     #[test]

@@ -67,7 +67,9 @@ async fn finish(process: &Process, limit: Duration) -> Result<(), String> {
         match exit_code(process) {
             Some(0) => return Ok(()),
             Some(code) => return Err(format!("ended with exit code {code}")),
-            None if start.elapsed() > limit => return Err(format!("didn't end within {}", format_duration(limit))),
+            None if start.elapsed() > limit => {
+                return Err(format!("didn't end within {}", format_duration(limit)));
+            }
             None => tokio::time::sleep(POLL).await,
         }
     }
@@ -80,7 +82,8 @@ fn exit_code(process: &Process) -> Option<i32> {
 impl App {
     /// Starts the server, if there is one, on a copy of the seed. The gateway serves a static build.
     pub fn start(setup: &Arc<Setup>, now: Timestamp, gateway: SocketAddr) -> Result<Self> {
-        let mut app = Self { setup: setup.clone(), now, port: gateway.port(), server: None, helpers: Vec::new() };
+        let mut app =
+            Self { setup: setup.clone(), now, port: gateway.port(), server: None, helpers: Vec::new() };
         let folder = fresh_folder(setup, "data")?;
         fresh_folder(setup, "home")?;
         fresh_folder(setup, "tmp")?;
@@ -88,7 +91,11 @@ impl App {
             if let Some(seeded) = data {
                 copy_seed(seeded, &folder, now).context("can't copy the seed")?;
             }
-            app.port = if setup.sandboxed { OWN_PORT } else { TcpListener::bind("127.0.0.1:0")?.local_addr()?.port() };
+            app.port = if setup.sandboxed {
+                OWN_PORT
+            } else {
+                TcpListener::bind("127.0.0.1:0")?.local_addr()?.port()
+            };
             app.server = Some(app.start_server(recipe, root)?);
         }
         Ok(app)
@@ -110,12 +117,19 @@ impl App {
         let folder = recipe.cwd.as_ref().map_or(root.into(), |cwd| root.join(cwd));
         ensure!(folder.is_dir(), "[serve] cwd names {folder}, which is no folder");
         let input = recipe.stdin.as_ref().map(|file| {
-            fs::File::open(root.join(file)).with_context(|| format!("can't read {file}, which [serve] stdin names"))
+            fs::File::open(root.join(file))
+                .with_context(|| format!("can't read {file}, which [serve] stdin names"))
         });
         self.shell(&command, &folder, &env, input.transpose()?)
     }
 
-    fn shell(&self, script: &str, folder: &Utf8Path, env: &[(&str, &str)], input: Option<fs::File>) -> Result<Process> {
+    fn shell(
+        &self,
+        script: &str,
+        folder: &Utf8Path,
+        env: &[(&str, &str)],
+        input: Option<fs::File>,
+    ) -> Result<Process> {
         let Setup { tools, build, scratch, .. } = &*self.setup;
         let shared = [
             ("PORT", self.port.to_string()),
@@ -126,10 +140,12 @@ impl App {
             ("HOME", scratch.join("home").into_string()),
             ("TMPDIR", scratch.join("tmp").into_string()),
         ];
-        let mut all: std::collections::BTreeMap<_, _> = shared.iter().map(|(name, value)| (*name, value.as_str())).collect();
+        let mut all: std::collections::BTreeMap<_, _> =
+            shared.iter().map(|(name, value)| (*name, value.as_str())).collect();
         all.extend(env.iter().copied());
         Process::start([tools.shell.as_str(), "-c", script], |command| {
-            let command = all.iter().fold(command.dir(folder), |command, (name, value)| command.env(name, value));
+            let command =
+                all.iter().fold(command.dir(folder), |command, (name, value)| command.env(name, value));
             input.into_iter().fold(command, |command, file| command.stdin_file(file))
         })
     }
@@ -152,10 +168,14 @@ impl App {
     }
 
     pub async fn ready(&mut self) -> Result<()> {
-        let (Some(server), Site::Server { recipe, .. }) = (&self.server, &self.setup.site) else { return Ok(()) };
+        let (Some(server), Site::Server { recipe, .. }) = (&self.server, &self.setup.site) else {
+            return Ok(());
+        };
         let deadline = tokio::time::Instant::now() + recipe.ready_timeout;
         let mut last = String::from("it gave no answer");
-        while let Ok(answer) = tokio::time::timeout_at(deadline, probe(self.port, recipe.ready.as_deref())).await {
+        while let Ok(answer) =
+            tokio::time::timeout_at(deadline, probe(self.port, recipe.ready.as_deref())).await
+        {
             let Err(why) = answer else { return Ok(()) };
             last = format!("{why:#}");
             if let Some(code) = exit_code(server) {
@@ -202,7 +222,8 @@ impl App {
     }
 
     pub fn log(&self) -> String {
-        let helpers = self.helpers.iter().map(|(command, helper)| format!("$ {command}\n{}", helper.output()));
+        let helpers =
+            self.helpers.iter().map(|(command, helper)| format!("$ {command}\n{}", helper.output()));
         self.server.iter().map(Process::output).chain(helpers).collect()
     }
 }
@@ -220,8 +241,11 @@ fn copy_seed(from: &Utf8Path, to: &Utf8Path, now: Timestamp) -> Result<()> {
             symlink(fs::read_link(entry.path())?, &copy)?;
         } else {
             fs::copy(entry.path(), &copy)?;
-            fs::set_permissions(&copy, fs::Permissions::from_mode(entry.metadata()?.permissions().mode() | 0o200))?;
-            fs::File::open(&copy)?.set_modified(now.into())?;
+            fs::set_permissions(
+                &copy,
+                fs::Permissions::from_mode(fs::metadata(&copy)?.permissions().mode() | 0o200),
+            )?;
+            fs::File::open(&copy)?.set_modified(now.try_into()?)?;
         }
     }
     Ok(())

@@ -40,7 +40,13 @@ impl Take {
 }
 
 impl Stage {
-    pub async fn capture(&mut self, name: &str, area: &Area, may_be_blank: bool, is_last: bool) -> Result<()> {
+    pub async fn capture(
+        &mut self,
+        name: &str,
+        area: &Area,
+        may_be_blank: bool,
+        is_last: bool,
+    ) -> Result<()> {
         let mut take = Take { name: name.into(), ..Take::default() };
         self.reveal_parsed_roots().await?;
         let tours = self.frame_area(area, &mut take).await?;

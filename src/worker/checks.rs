@@ -29,10 +29,16 @@ impl Reading {
     fn fault(&self, expected: &Expectation) -> Option<String> {
         let show = |value: Option<&String>| value.map_or("none".into(), |value| quote(value));
         let value = expected.value.as_ref().filter(|wanted| self.value.as_ref() != Some(wanted));
-        let value = value.map(|wanted| format!("should have the value {wanted:?}, and has {}", show(self.value.as_ref())));
-        let attribute = expected.attributes.iter().find(|(name, wanted)| self.attributes.get(name) != wanted.as_ref());
+        let value = value
+            .map(|wanted| format!("should have the value {wanted:?}, and has {}", show(self.value.as_ref())));
+        let attribute =
+            expected.attributes.iter().find(|(name, wanted)| self.attributes.get(name) != wanted.as_ref());
         let attribute = attribute.map(|(name, wanted)| {
-            format!("should have {} for {name}, and has {}", show(wanted.as_ref()), show(self.attributes.get(name)))
+            format!(
+                "should have {} for {name}, and has {}",
+                show(wanted.as_ref()),
+                show(self.attributes.get(name))
+            )
         });
         fault_in(&self.text, &expected.text).or(value).or(attribute)
     }
@@ -40,7 +46,8 @@ impl Reading {
 
 impl Stage {
     pub async fn expect(&mut self, expected: &Expectation) -> Result<()> {
-        self.wait_for(StopKind::Behaviour, async |stage| Ok(stage.unmet(expected).await?.map_or(Ok(()), Err))).await
+        self.wait_for(StopKind::Behaviour, async |stage| Ok(stage.unmet(expected).await?.map_or(Ok(()), Err)))
+            .await
     }
 
     pub async fn address(&self) -> Result<String> {
@@ -57,15 +64,24 @@ impl Stage {
         let Some(locator) = &expected.target else { return Ok(None) };
         let matches = self.find(locator, false).await?;
         if let Some(count) = expected.count.filter(|count| *count != matches.count) {
-            return Ok(Some(format!("{locator} should have {count} visible matches, and has {}", matches.count)));
+            return Ok(Some(format!(
+                "{locator} should have {count} visible matches, and has {}",
+                matches.count
+            )));
         }
-        let reads = expected.text != TextChecks::default() || expected.value.is_some() || !expected.attributes.is_empty();
+        let reads = expected.text != TextChecks::default()
+            || expected.value.is_some()
+            || !expected.attributes.is_empty();
         let should_be_hidden = expected.visible == Some(false) || expected.count == Some(0);
         let target = match matches.target {
             Ok(_) if should_be_hidden => return Ok(Some(format!("{locator} should not be visible"))),
             Err(_) if should_be_hidden && !reads => return Ok(None),
             // A value or an attribute can be asked of a hidden field, or of a `meta` element.
-            Err(_) if reads && expected.visible != Some(true) && (should_be_hidden || expected.text == TextChecks::default()) => {
+            Err(_)
+                if reads
+                    && expected.visible != Some(true)
+                    && (should_be_hidden || expected.text == TextChecks::default()) =>
+            {
                 self.find(locator, true).await?.target
             }
             target => target,
@@ -89,12 +105,18 @@ impl Stage {
     }
 
     /// The answer to a GET with the browser's cookies, or the value at a JSON pointer in it.
-    pub async fn ask_server(&self, path: &str, status: Option<u16>, pointer: Option<&str>) -> Result<Attempt<String>> {
+    pub async fn ask_server(
+        &self,
+        path: &str,
+        status: Option<u16>,
+        pointer: Option<&str>,
+    ) -> Result<Attempt<String>> {
         let url = url_of(path)?;
         let cookies = self.in_time(self.context.cookies(&url)).await?;
         let cookies: Vec<_> = cookies.iter().map(|(name, value)| format!("{name}={value}")).collect();
         let (address, cookies) = (address_of(&url), cookies.join("; "));
-        let answer = tokio::time::timeout(self.job.timing.timeout, self.traffic.read(&address, &cookies)).await;
+        let answer =
+            tokio::time::timeout(self.job.timing.timeout, self.traffic.read(&address, &cookies)).await;
         let late = |_| Halt::not_run(format!("still unanswered after {}: GET {address}", self.limit()));
         Ok(match answer.map_err(late)? {
             Err(error) => Err(format!("gave no answer: {error}")),

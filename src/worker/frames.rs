@@ -63,10 +63,16 @@ impl Frame {
 
 impl Stage {
     /// Calls a function of `page/inspector/api.js` with a JSON array of arguments.
-    pub async fn inspect<T: DeserializeOwned>(&self, frame: &FrameId, function: &str, arguments: Value) -> Result<T> {
+    pub async fn inspect<T: DeserializeOwned>(
+        &self,
+        frame: &FrameId,
+        function: &str,
+        arguments: Value,
+    ) -> Result<T> {
         let call = format!("{INSPECT}.{function}(...{arguments})");
         let value = self.in_time(self.window().evaluate(frame, World::Isolated, &call)).await?;
-        T::deserialize(value).map_err(|error| Halt::not_run(format!("the page's answer to {function} is unsound: {error}")))
+        T::deserialize(value)
+            .map_err(|error| Halt::not_run(format!("the page's answer to {function} is unsound: {error}")))
     }
 
     pub async fn top_frame(&self) -> Result<Frame> {

@@ -93,7 +93,8 @@ impl Stage {
     }
 
     pub async fn await_target(&mut self, locator: &Locator, hidden_too: bool) -> Result<Frame> {
-        self.wait_for(StopKind::Behaviour, async |stage| Ok(stage.find(locator, hidden_too).await?.target)).await
+        self.wait_for(StopKind::Behaviour, async |stage| Ok(stage.find(locator, hidden_too).await?.target))
+            .await
     }
 
     /// Waits until the pointer can meet the target, scrolling to it if need be.
@@ -107,7 +108,9 @@ impl Stage {
                 };
                 match stage.aim(&frame, needs_enabled).await? {
                     Ok(point) => return Ok(Ok((frame, point))),
-                    Err(obstacle) if scrolled => return Ok(Err(format!("can't reach {locator}: {obstacle}"))),
+                    Err(obstacle) if scrolled => {
+                        return Ok(Err(format!("can't reach {locator}: {obstacle}")));
+                    }
                     Err(_) => stage.reveal(&frame, "center").await?,
                 }
                 scrolled = true;

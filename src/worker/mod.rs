@@ -51,9 +51,9 @@ pub async fn serve() -> Result<()> {
     while let Some(line) = lines.next_line().await? {
         let reply = match serde_json::from_str(&line)? {
             Request::Capture(job) => worker.capture(*job).await,
-            Request::Seed { command, now, timeout } => {
-                app::seed(&worker.setup, &command, now, timeout).await.map(|exports| Reply::Seeded { exports })
-            }
+            Request::Seed { command, now, timeout } => app::seed(&worker.setup, &command, now, timeout)
+                .await
+                .map(|exports| Reply::Seeded { exports }),
         };
         let reply = reply.unwrap_or_else(|error| Reply::Failed { reason: format!("{error:#}") });
         writeln!(std::io::stdout(), "{}", serde_json::to_string(&reply)?)?;
@@ -79,7 +79,8 @@ impl Worker {
 
         let witness = Arc::new(Witness::default());
         let blobs = Blobs::new(&self.setup.scratch)?;
-        let traffic = Traffic::new(self.setup.clone(), job.clone(), app.port(), witness.clone(), blobs.clone());
+        let traffic =
+            Traffic::new(self.setup.clone(), job.clone(), app.port(), witness.clone(), blobs.clone());
         let _serving = self.gateway.serve(traffic.clone());
         let script = stage::realm_script(&job);
         let context = browser.open(&job.profile, &script, witness.clone()).await;
@@ -107,7 +108,9 @@ impl Worker {
             folder: &fresh_folder(&self.setup, "browser")?,
             sandboxed: self.setup.sandboxed,
         };
-        let late = |_| anyhow!("{} didn't start within {}", profile.engine, humantime::format_duration(LAUNCH_LIMIT));
+        let late = |_| {
+            anyhow!("{} didn't start within {}", profile.engine, humantime::format_duration(LAUNCH_LIMIT))
+        };
         tokio::time::timeout(LAUNCH_LIMIT, browser::launch(launch)).await.map_err(late)?
     }
 }

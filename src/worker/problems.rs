@@ -21,7 +21,9 @@ pub fn without_blob_ids(text: &str) -> Cow<'_, str> {
 fn text_of(problem: &mut Problem) -> &mut String {
     match problem {
         Problem::Page { message } | Problem::Console { message } => message,
-        Problem::Http { address, .. } | Problem::Failed { address, .. } | Problem::Blocked { address, .. } => address,
+        Problem::Http { address, .. }
+        | Problem::Failed { address, .. }
+        | Problem::Blocked { address, .. } => address,
     }
 }
 

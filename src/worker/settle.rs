@@ -119,7 +119,8 @@ impl Stage {
                 continue;
             }
             let busy = scene.iter().filter_map(|(place, status)| Some((place.clone(), status.busy.clone()?)));
-            let waits: Vec<_> = open.into_iter().chain(at_gateway.into_iter().map(|name| (None, name))).chain(busy).collect();
+            let waits: Vec<_> =
+                open.into_iter().chain(at_gateway.into_iter().map(|name| (None, name))).chain(busy).collect();
             if let Some((place, _)) = waits.first() {
                 move_to_make = place.clone().map(|place| (place, Act::Wait));
                 awaited = waits.into_iter().map(|(_, name)| name).collect();
@@ -136,10 +137,14 @@ impl Stage {
             let ready = scene.iter().find_map(|(place, status)| place.clone().filter(|_| status.ready));
             let next = scene.iter().filter_map(|(_, status)| status.next).min().unwrap_or(until);
             let finished = ready.is_none() && !can_step && !time_can_pass;
-            let to_draw = self.panes.iter().position(|pane| pane.visited && (pane.owes_frame || (finished && pane.changed)));
+            let to_draw = self
+                .panes
+                .iter()
+                .position(|pane| pane.visited && (pane.owes_frame || (finished && pane.changed)));
             move_to_make = if let Some(index) = to_draw {
                 (self.panes[index].owes_frame, self.panes[index].changed) = (false, false);
-                let top = scene.iter().find_map(|(place, _)| place.clone().filter(|(pane, _)| *pane == index));
+                let top =
+                    scene.iter().find_map(|(place, _)| place.clone().filter(|(pane, _)| *pane == index));
                 top.map(|place| (place, Act::Draw))
             } else if can_step {
                 ready.map(|place| (place, Act::Step))
@@ -147,7 +152,10 @@ impl Stage {
                 self.time = next.max(self.time + 1).next_multiple_of(FRAME).min(until);
                 since = Instant::now();
                 // Several realms all have to learn the time before one of them steps.
-                scene.first().filter(|_| scene.len() == 1).and_then(|(place, _)| Some((place.clone()?, Act::Step)))
+                scene
+                    .first()
+                    .filter(|_| scene.len() == 1)
+                    .and_then(|(place, _)| Some((place.clone()?, Act::Step)))
             } else {
                 return Ok(());
             };
@@ -159,7 +167,10 @@ impl Stage {
         names.sort_unstable();
         names.dedup();
         Halt::not_run(if names.is_empty() {
-            format!("the page didn't come to rest within {}: its requests or messages never stop", self.limit())
+            format!(
+                "the page didn't come to rest within {}: its requests or messages never stop",
+                self.limit()
+            )
         } else {
             let cure = "If a request is meant to stay open, list it in long_polls";
             format!("still unanswered after {}: {}. {cure}", self.limit(), names.join(", "))
@@ -176,10 +187,15 @@ impl Stage {
     fn open_requests(&self, scene: &Scene) -> Vec<(Option<Place>, String)> {
         let mut excuses = self.traffic.excused();
         let all = scene.iter().flat_map(|(place, status)| {
-            status.open.iter().map(move |open| (place.clone(), format!("{} {}", open.method, address_of(&open.url))))
+            status
+                .open
+                .iter()
+                .map(move |open| (place.clone(), format!("{} {}", open.method, address_of(&open.url))))
         });
-        all.filter(|(_, name)| excuses.iter().position(|excuse| excuse == name).map(|at| excuses.remove(at)).is_none())
-            .collect()
+        all.filter(|(_, name)| {
+            excuses.iter().position(|excuse| excuse == name).map(|at| excuses.remove(at)).is_none()
+        })
+        .collect()
     }
 
     fn rest_of_silence(&self) -> Option<Duration> {
@@ -249,7 +265,8 @@ impl Stage {
         }
         let places = self.places().await?;
         let shared = self.in_time(self.context.evaluate_in_workers(&self.turn(Act::Look))).await?;
-        let mut shared: Scene = shared.into_iter().filter_map(|value| Some((None, Status::deserialize(value).ok()?))).collect();
+        let mut shared: Scene =
+            shared.into_iter().filter_map(|value| Some((None, Status::deserialize(value).ok()?))).collect();
         if let Some(moved) = moved {
             if places.len() == 1 && shared.is_empty() {
                 return Ok(Some(vec![moved]));
@@ -277,7 +294,9 @@ impl Stage {
 }
 
 fn status_in(answer: browser::Result<Value>) -> Result<Option<Status>> {
-    let lost = |why: &dyn std::fmt::Display| Halt::not_run(format!("parity lost control of the page's clock: {why}"));
+    let lost = |why: &dyn std::fmt::Display| {
+        Halt::not_run(format!("parity lost control of the page's clock: {why}"))
+    };
     match answer {
         Ok(value) => Status::deserialize(value).map(Some).map_err(|error| lost(&error)),
         Err(Fault::Gone | Fault::Closed) => Ok(None),

@@ -1,8 +1,7 @@
 //! One screenshot: posed, masked, cropped, and described where the job asks for that.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
-use image::{Rgba, RgbaImage, imageops};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -13,14 +12,11 @@ use super::{
     stage::Stage,
 };
 use crate::{
-    compare::image::{decode, encode},
-    model::{
-        Digest,
-        outcome::{Element, Rect, Shot},
-    },
+    compare::Image,
+    model::outcome::{Element, Rect, Shot},
 };
 
-const MASK: Rgba<u8> = Rgba([255, 0, 255, 255]);
+const MASK: [u8; 4] = [255, 0, 255, 255];
 
 #[derive(Deserialize)]
 struct Pose {
@@ -41,7 +37,7 @@ struct Described {
 
 pub struct Picture {
     pub png: Vec<u8>,
-    pub image: RgbaImage,
+    pub image: Image,
     /// Where the image starts in the viewport's screenshot.
     origin: [i32; 2],
 }
@@ -56,27 +52,40 @@ fn pixels(bounds: Bounds) -> Rect {
 }
 
 /// The part of a box that lies in the image, as x, y, width and height.
-fn clip(rect: Rect, image: &RgbaImage) -> Option<[u32; 4]> {
+fn clip(rect: Rect, image: &Image) -> Option<[u32; 4]> {
     let span = |start: i32, length: u32, limit: u32| {
         let (from, to) = (i64::from(start).max(0), (i64::from(start) + i64::from(length)).min(limit.into()));
         (from < to).then(|| (from as u32, (to - from) as u32))
     };
-    let ((x, width), (y, height)) = (span(rect.x, rect.width, image.width())?, span(rect.y, rect.height, image.height())?);
+    let ((x, width), (y, height)) =
+        (span(rect.x, rect.width, image.width)?, span(rect.y, rect.height, image.height)?);
     Some([x, y, width, height])
+}
+
+/// Where each row of a clipped box lies in the image's bytes.
+fn rows([x, y, width, height]: [u32; 4], image_width: u32) -> impl Iterator<Item = Range<usize>> {
+    (y..y + height)
+        .map(move |row| (row * image_width + x) as usize * 4)
+        .map(move |start| start..start + width as usize * 4)
 }
 
 impl Stage {
     pub async fn shoot(&self, take: &mut Take, label: String, frames: &[Frame]) -> Result<()> {
-        let Some(Picture { png, image, origin }) = self.picture(take.crop.as_ref(), frames).await? else { return Ok(()) };
-        let bytes = image.as_raw();
-        take.colours.insert((bytes[4..] == bytes[..bytes.len() - 4]).then(|| image.get_pixel(0, 0).0));
-        let asked = self.job.inspect.iter().filter(|inspect| inspect.capture == take.name && inspect.shot == label);
+        let Some(Picture { png, image, origin }) = self.picture(take.crop.as_ref(), frames).await? else {
+            return Ok(());
+        };
+        let bytes = &image.rgba;
+        take.colours.insert(
+            (bytes[4..] == bytes[..bytes.len() - 4]).then(|| [bytes[0], bytes[1], bytes[2], bytes[3]]),
+        );
+        let asked =
+            self.job.inspect.iter().filter(|inspect| inspect.capture == take.name && inspect.shot == label);
         let areas: Vec<Rect> = asked.flat_map(|inspect| inspect.areas.clone()).collect();
-        let (width, height) = image.dimensions();
+        let (width, height) = (image.width, image.height);
         take.shots.push(Shot {
             label,
             png: self.blobs.put(&png)?,
-            pixels: Digest::of_pixels(width, height, bytes),
+            pixels: image.digest(),
             width,
             height,
             elements: self.describe(&areas, origin, frames).await?,
@@ -100,28 +109,36 @@ impl Stage {
             self.inspect::<()>(&frame.id, "unpose", json!([])).await?;
         }
 
-        let mut image = decode(&png)?;
+        let mut image = Image::decode(&png)?;
         for &mask in &masks {
-            let Some([x, y, width, height]) = clip(mask, &image) else { continue };
-            imageops::replace(&mut image, &RgbaImage::from_pixel(width, height, MASK), x.into(), y.into());
+            let Some(part) = clip(mask, &image) else { continue };
+            for row in rows(part, image.width) {
+                image.rgba[row].as_chunks_mut().0.fill(MASK);
+            }
         }
         let mut origin = [0, 0];
         if let Some(frame) = crop {
             let bounds = self.inspect(&frame.id, "targetBox", json!([])).await?;
             let rect = pixels(self.placement_on_screen(frame).await?.bounds(bounds));
-            let Some([x, y, width, height]) = clip(rect, &image) else { return Ok(None) };
-            image = imageops::crop_imm(&image, x, y, width, height).to_image();
+            let Some(part @ [x, y, width, height]) = clip(rect, &image) else { return Ok(None) };
+            image = Image::new(
+                width,
+                height,
+                rows(part, image.width).map(|row| &image.rgba[row]).collect::<Vec<_>>().concat(),
+            );
             origin = [x as i32, y as i32];
         }
         if crop.is_some() || !masks.is_empty() {
-            png = encode(&image)?;
+            png = image.encode();
         }
         Ok(Some(Picture { png, image, origin }))
     }
 
     async fn describe(&self, areas: &[Rect], [x, y]: [i32; 2], frames: &[Frame]) -> Result<Vec<Element>> {
         let mut elements = Vec::new();
-        for (index, frame) in frames.iter().enumerate().filter(|(_, frame)| frame.visible && !areas.is_empty()) {
+        for (index, frame) in
+            frames.iter().enumerate().filter(|(_, frame)| frame.visible && !areas.is_empty())
+        {
             let screen = self.placement_on_screen(frame).await?;
             let placement = Placement { x: screen.x - f64::from(x), y: screen.y - f64::from(y), ..screen };
             let in_frame = |area: &Rect| {
@@ -132,9 +149,16 @@ impl Stage {
             let areas: Vec<_> = areas.iter().map(in_frame).collect();
             let described: Vec<Described> = self.inspect(&frame.id, "describe", json!([areas])).await?;
             let prefix = if index == 0 { String::new() } else { format!("html[0]/frame[{index}]/") };
-            elements.extend(described.into_iter().map(|Described { path, label, bounds, text, styles, restless }| {
-                Element { path: prefix.clone() + &path, label, rect: pixels(placement.bounds(bounds)), text, styles, restless }
-            }));
+            elements.extend(described.into_iter().map(
+                |Described { path, label, bounds, text, styles, restless }| Element {
+                    path: prefix.clone() + &path,
+                    label,
+                    rect: pixels(placement.bounds(bounds)),
+                    text,
+                    styles,
+                    restless,
+                },
+            ));
         }
         Ok(elements)
     }

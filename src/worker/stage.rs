@@ -79,7 +79,20 @@ impl Stage {
         let outcome = Outcome { rule_matches: vec![0; job.rules.len()], ..Outcome::default() };
         let calendar_offset = job.now.as_millisecond();
         let (panes, current, time, expected_status) = (Vec::new(), 0, 0, None);
-        Self { job, context, traffic, witness, app, blobs, panes, current, time, calendar_offset, expected_status, outcome }
+        Self {
+            job,
+            context,
+            traffic,
+            witness,
+            app,
+            blobs,
+            panes,
+            current,
+            time,
+            calendar_offset,
+            expected_status,
+            outcome,
+        }
     }
 
     pub fn calendar(&self) -> i64 {
@@ -101,7 +114,8 @@ impl Stage {
     /// Awaits a call into the browser, which a page that never yields would keep for ever.
     pub async fn in_time<T>(&self, call: impl Future<Output = browser::Result<T>>) -> browser::Result<T> {
         tokio::time::timeout(self.job.timing.timeout, call).await.unwrap_or_else(|_| {
-            let cause = if self.witness.is_flooded_with_events() { "it opens dialogs" } else { "a script runs" };
+            let cause =
+                if self.witness.is_flooded_with_events() { "it opens dialogs" } else { "a script runs" };
             Err(Fault::Broken(format!("the page didn't answer within {}: {cause} without end", self.limit())))
         })
     }
@@ -134,10 +148,14 @@ impl Stage {
         let calendar = self.calendar();
         for index in 0..self.panes.len() {
             let pane = &self.panes[index];
-            if pane.preloaded.is_some_and(|(count, then)| count == pane.documents && (calendar - then).abs() <= slack) {
+            if pane
+                .preloaded
+                .is_some_and(|(count, then)| count == pane.documents && (calendar - then).abs() <= slack)
+            {
                 continue;
             }
-            let mut state = json!({ "calendar": calendar, "seed": format!("{} {}", pane.name, pane.documents) });
+            let mut state =
+                json!({ "calendar": calendar, "seed": format!("{} {}", pane.name, pane.documents) });
             if pane.documents == 0 {
                 let local = (index == 0).then_some(&self.job.state.local_storage);
                 state["storage"] = json!({ "localStorage": local.cloned().unwrap_or_default(),
@@ -175,7 +193,8 @@ impl Stage {
             return Err(Halt::from(Fault::Closed));
         }
         self.panes.remove(index);
-        self.current = if self.current == index { 0 } else { self.current - usize::from(self.current > index) };
+        self.current =
+            if self.current == index { 0 } else { self.current - usize::from(self.current > index) };
         Ok(())
     }
 }

@@ -49,7 +49,11 @@ impl Stage {
         seen.problems.extend(flood);
         self.outcome.later_problems = self.tidy_problems(seen.problems)?;
         let mut log = self.traffic.log();
-        Ok(Outcome { reads: mem::take(&mut log.reads), served: mem::take(&mut log.served), ..mem::take(&mut self.outcome) })
+        Ok(Outcome {
+            reads: mem::take(&mut log.reads),
+            served: mem::take(&mut log.served),
+            ..mem::take(&mut self.outcome)
+        })
     }
 
     pub fn check_processes(&self) -> Result<()> {
@@ -144,7 +148,9 @@ impl Stage {
             }
             Action::Release { name } => {
                 let nothing = || format!("the hold {name:?} caught no request");
-                let release = async |stage: &mut Self| Ok(stage.traffic.release(name).then_some(()).ok_or_else(nothing));
+                let release = async |stage: &mut Self| {
+                    Ok(stage.traffic.release(name).then_some(()).ok_or_else(nothing))
+                };
                 self.wait_for(StopKind::Behaviour, release).await
             }
             _ => unreachable!("`play_step` takes the others"),
@@ -178,7 +184,8 @@ impl Stage {
 
     /// The address that the window's document came from, and the status that it came with.
     pub async fn document_status(&self) -> Result<(String, Option<u16>)> {
-        let url: String = self.inspect(&self.top_frame().await?.id, "loadedFrom", serde_json::json!([])).await?;
+        let url: String =
+            self.inspect(&self.top_frame().await?.id, "loadedFrom", serde_json::json!([])).await?;
         let address = super::gateway::address_of(&url);
         let status = self.traffic.log().documents.get(&address).copied();
         Ok((address, status))
@@ -209,7 +216,9 @@ impl Stage {
         let mut started = self.in_time(self.window().evaluate(&top, World::Main, &as_expression)).await;
         // What the script throws is caught in the page, so this is a syntax error.
         if let Err(Fault::Threw(_)) = started {
-            started = self.in_time(self.window().evaluate(&top, World::Main, &start(format!("{{{script}\n}}")))).await;
+            started = self
+                .in_time(self.window().evaluate(&top, World::Main, &start(format!("{{{script}\n}}"))))
+                .await;
         }
         if !matches!(started, Err(Fault::Gone)) {
             started?;

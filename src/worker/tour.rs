@@ -48,8 +48,13 @@ impl Stage {
                 result = self.shoot_stop(take, frame, &name).await?;
             }
             match result {
-                Move::Endless => take.gap("endless-scroll", format!("{name} kept growing, and was left 50 views past its first length")),
-                Move::Held => take.gap("held-scroll", format!("{name} would not stay where it was scrolled to")),
+                Move::Endless => take.gap(
+                    "endless-scroll",
+                    format!("{name} kept growing, and was left 50 views past its first length"),
+                ),
+                Move::Held => {
+                    take.gap("held-scroll", format!("{name} would not stay where it was scrolled to"))
+                }
                 _ => {}
             }
             if !matches!(result, Move::Fine | Move::Home) {

@@ -32,7 +32,8 @@ pub fn thrown(details: &Value) -> String {
 fn describe(object: &Value) -> String {
     match object["preview"]["properties"].as_array() {
         Some(properties) if object["subtype"] != "error" => {
-            let pair = |property: &Value| format!("{}: {}", plain(&property["name"]), plain(&property["value"]));
+            let pair =
+                |property: &Value| format!("{}: {}", plain(&property["name"]), plain(&property["value"]));
             format!("{{{}}}", properties.iter().map(pair).collect::<Vec<_>>().join(", "))
         }
         _ => plain(object.get("description").or(object.get("value")).unwrap_or(&object["type"])),

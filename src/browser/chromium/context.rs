@@ -55,7 +55,11 @@ impl ChromiumContext {
         let mut targets = self.targets.lock();
         let page = targets.pages.iter_mut().find(|page| !page.taken)?;
         page.taken = true;
-        Some(ChromiumWindow::new(self.root.attached(&page.session), page.target.clone(), self.targets.clone()))
+        Some(ChromiumWindow::new(
+            self.root.attached(&page.session),
+            page.target.clone(),
+            self.targets.clone(),
+        ))
     }
 }
 
@@ -76,7 +80,9 @@ impl Context for ChromiumContext {
     async fn set_cookies(&self, cookies: &BTreeMap<String, String>) -> Result<()> {
         let cookie = |(name, value)| json!({ "name": name, "value": value, "url": format!("{ORIGIN}/") });
         let cookies: Vec<_> = cookies.iter().map(cookie).collect();
-        self.root.call("Storage.setCookies", json!({ "cookies": cookies, "browserContextId": self.id })).await?;
+        self.root
+            .call("Storage.setCookies", json!({ "cookies": cookies, "browserContextId": self.id }))
+            .await?;
         Ok(())
     }
 

@@ -111,12 +111,17 @@ impl Gate {
             self.navigating.remove(&frame);
         }
         // The parser waits for these, so the page can't tell in which order they came.
-        let blocks = ["Blocking", "InBodyParserBlocking"].iter().any(|b| params["renderBlockingBehavior"] == *b);
-        let goes = blocks || kind.is_none() || !url.starts_with("http") || (is_document && Some(&*frame) == top_frame);
+        let blocks =
+            ["Blocking", "InBodyParserBlocking"].iter().any(|b| params["renderBlockingBehavior"] == *b);
+        let goes = blocks
+            || kind.is_none()
+            || !url.starts_with("http")
+            || (is_document && Some(&*frame) == top_frame);
         // Layout asks for fonts in no fixed order, and the parser looks ahead of scripts as it can.
         let by_name = if params["type"] == "Font" { url.clone() } else { String::new() };
         self.announced += 1;
-        let rank = (kind.unwrap_or_default(), params["initiator"]["type"] == "script", by_name, self.announced);
+        let rank =
+            (kind.unwrap_or_default(), params["initiator"]["type"] == "script", by_name, self.announced);
         let state = if goes { State::Going } else { State::Held };
         self.requests.insert(id, Request { url, frame, loader, rank, state });
     }
@@ -140,7 +145,10 @@ impl Gate {
             State::Going => true,
         });
         let navigations = self.navigating.values().filter(|since| since.elapsed() < STALLED);
-        under_way.map(|request| request.url.clone()).chain(navigations.map(|_| "a navigation".into())).collect()
+        under_way
+            .map(|request| request.url.clone())
+            .chain(navigations.map(|_| "a navigation".into()))
+            .collect()
     }
 
     /// The interceptions that may go on, or `None` if nothing is held.

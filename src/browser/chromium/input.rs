@@ -40,7 +40,9 @@ impl Hands {
                     }
                 }
             }
-            Input::Wheel([x, y]) => self.mouse(window, json!({ "type": "mouseWheel", "deltaX": x, "deltaY": y })).await,
+            Input::Wheel([x, y]) => {
+                self.mouse(window, json!({ "type": "mouseWheel", "deltaX": x, "deltaY": y })).await
+            }
             Input::Tap(point) => touch(window, &[point], 0.01).await,
             Input::Swipe(points) => touch(window, &points, 0.1).await,
             Input::KeyDown(key) => self.key(window, &key, true).await,

@@ -88,16 +88,26 @@ async fn start(launch: &Launch<'_>, sandboxed: bool) -> anyhow::Result<Box<dyn B
         "--blink-settings=imageAnimationPolicy=2,primaryPointerType={pointer},availablePointerTypes={pointer},\
          primaryHoverType={hover},availableHoverTypes={hover}"
     );
-    let own = [settings.clone(), format!("--proxy-server={}", launch.proxy), format!("--user-data-dir={}", launch.folder)];
+    let own = [
+        settings.clone(),
+        format!("--proxy-server={}", launch.proxy),
+        format!("--user-data-dir={}", launch.folder),
+    ];
     let flags = RASTER_FLAGS.iter().chain(OTHER_FLAGS).copied().chain(own.iter().map(String::as_str));
     let command = [program.as_str()].into_iter().chain(flags).chain((!sandboxed).then_some("--no-sandbox"));
     let process = Process::start(command, |command| command)?;
     let address = loop {
         let said = process.output();
-        if let Some((address, _)) = said.split_once("DevTools listening on ").and_then(|(_, rest)| rest.split_once('\n')) {
+        if let Some((address, _)) =
+            said.split_once("DevTools listening on ").and_then(|(_, rest)| rest.split_once('\n'))
+        {
             break url::Url::parse(address)?;
         }
-        ensure!(process.wait(Duration::ZERO)?.is_none(), "{program} ended as it started:\n{}", process.output());
+        ensure!(
+            process.wait(Duration::ZERO)?.is_none(),
+            "{program} ended as it started:\n{}",
+            process.output()
+        );
         tokio::time::sleep(Duration::from_millis(2)).await;
     };
 

@@ -136,7 +136,9 @@ impl Targets {
                 }
             }
             "Page.windowOpen" => self.witness.popup(text("url")),
-            "Page.downloadWillBegin" => self.witness.event(format!("download {:?}", text("suggestedFilename"))),
+            "Page.downloadWillBegin" => {
+                self.witness.event(format!("download {:?}", text("suggestedFilename")))
+            }
             "Page.javascriptDialogOpening" => {
                 let answer = self.witness.dialog(text("type"), text("message"));
                 let typed = answer.text.as_deref().unwrap_or(text("defaultPrompt"));
@@ -157,7 +159,12 @@ impl Targets {
             _ if info["browserContextId"] != self.context || known => {}
             Some("page") => {
                 self.set_up_page(&session);
-                self.pages.push(Page { session: id, frames: vec![target.clone()], target, ..Page::default() });
+                self.pages.push(Page {
+                    session: id,
+                    frames: vec![target.clone()],
+                    target,
+                    ..Page::default()
+                });
             }
             Some(kind @ ("worker" | "shared_worker" | "service_worker")) => {
                 session.tell("Runtime.enable", json!({}));
@@ -193,6 +200,7 @@ impl Targets {
                 json!({ "source": scripts::INSPECTOR, "worldName": ISOLATED_WORLD }),
             ),
             // No animation gets anywhere in the real time before the page scripts take it over.
+            ("Animation.enable", json!({})),
             ("Animation.setPlaybackRate", json!({ "playbackRate": 0 })),
             ("Emulation.setDeviceMetricsOverride", device_metrics(profile, profile.viewport)),
             ("Emulation.setTouchEmulationEnabled", json!({ "enabled": profile.touch, "maxTouchPoints": 5 })),
@@ -201,7 +209,10 @@ impl Targets {
             ("Emulation.setEmulatedMedia", json!({ "features": media })),
             ("Emulation.setTimezoneOverride", json!({ "timezoneId": profile.timezone })),
             ("Emulation.setLocaleOverride", json!({ "locale": profile.locale })),
-            ("Emulation.setUserAgentOverride", json!({ "userAgent": agent, "acceptLanguage": profile.locale })),
+            (
+                "Emulation.setUserAgentOverride",
+                json!({ "userAgent": agent, "acceptLanguage": profile.locale }),
+            ),
             ("Emulation.setHardwareConcurrencyOverride", json!({ "hardwareConcurrency": 4 })),
             ("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })),
             ("Input.setInterceptDrags", json!({ "enabled": true })),

@@ -63,7 +63,8 @@ impl ChromiumWindow {
     async fn hand_over(&self, frame: &FrameId, root: &Value) -> Result<()> {
         for (world, receiver) in [(World::Main, CONTROL), (World::Isolated, INSPECT)] {
             let realm = self.page(|page| page.realms.get(&(frame.0.clone(), world)).cloned())?;
-            let node = json!({ "backendNodeId": root, "executionContextId": realm.ok_or(Fault::Gone)?.number });
+            let node =
+                json!({ "backendNodeId": root, "executionContextId": realm.ok_or(Fault::Gone)?.number });
             let resolved = self.session.call("DOM.resolveNode", node).await?;
             let call = json!({ "objectId": resolved["object"]["objectId"],
                                "functionDeclaration": format!("function () {{ {receiver}.adoptRoot(this) }}") });
@@ -93,7 +94,8 @@ impl Window for ChromiumWindow {
         if !current.is_null() {
             self.session.tell("Page.removeScriptToEvaluateOnNewDocument", current.take());
         }
-        *current = self.session.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script })).await?;
+        *current =
+            self.session.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script })).await?;
         Ok(())
     }
 
@@ -122,7 +124,9 @@ impl Window for ChromiumWindow {
     async fn frames(&self) -> Result<Vec<FrameId>> {
         self.page(|page| {
             // A lazy frame has no realm until it loads.
-            let started = |frame: &&String| **frame == page.target || page.realms.contains_key(&((*frame).clone(), World::Main));
+            let started = |frame: &&String| {
+                **frame == page.target || page.realms.contains_key(&((*frame).clone(), World::Main))
+            };
             page.frames.iter().filter(started).cloned().map(FrameId).collect()
         })
     }
@@ -197,7 +201,12 @@ impl Window for ChromiumWindow {
         let copy = format!("navigator.clipboard.writeText({})", json!(text));
         self.evaluate(&self.top, World::Isolated, &copy).await?;
         let key = |name: &str| name.to_owned();
-        for input in [Input::KeyDown(key("Control")), Input::KeyDown(key("v")), Input::KeyUp(key("v")), Input::KeyUp(key("Control"))] {
+        for input in [
+            Input::KeyDown(key("Control")),
+            Input::KeyDown(key("v")),
+            Input::KeyUp(key("v")),
+            Input::KeyUp(key("Control")),
+        ] {
             self.input(input).await?;
         }
         Ok(())

@@ -16,7 +16,8 @@ use crate::model::{job::Mock, outcome::Problem, protocol::Site, step::Action};
 
 /// The most that is read of a body that has to be seen whole.
 const LARGEST_BODY: usize = 256 << 20;
-const STREAM_TYPES: [&str; 6] = ["event-stream", "ndjson", "jsonl", "json-seq", "stream+json", "mixed-replace"];
+const STREAM_TYPES: [&str; 6] =
+    ["event-stream", "ndjson", "jsonl", "json-seq", "stream+json", "mixed-replace"];
 
 impl Traffic {
     pub(super) async fn answer(self: Arc<Self>, request: Request, address: String) -> Result<Response> {
@@ -31,7 +32,9 @@ impl Traffic {
         }
         // Only what the page asks for in so many words is asked for a known number of times.
         let counted = matches!(&*destination, "empty" | "document") && !is_event_source;
-        let note = |problem| if counted { self.witness.problem(problem) } else { self.witness.problem_once(problem) };
+        let note = |problem| {
+            if counted { self.witness.problem(problem) } else { self.witness.problem_once(problem) }
+        };
 
         let (response, exchange) = match self.route(request, &address).await {
             Ok(Some(response)) => (response, exchange),
@@ -58,7 +61,8 @@ impl Traffic {
 
     /// Asks as the browser would, but leaves no problem behind.
     pub async fn read(self: &Arc<Self>, address: &str, cookies: &str) -> Result<(u16, String)> {
-        let request = hyper::Request::get(address).header("cookie", cookies).header("accept", "*/*").body(whole(""))?;
+        let request =
+            hyper::Request::get(address).header("cookie", cookies).header("accept", "*/*").body(whole(""))?;
         let response = self.route(request, address).await?.context("it is not an address of the app")?;
         let status = response.status().as_u16();
         Ok((status, String::from_utf8_lossy(&gather(response.into_body()).await?).into()))
@@ -80,7 +84,9 @@ impl Traffic {
                 response.body(whole(self.job_file(&pin.file)?))?
             }
             _ if !address.starts_with('/') => return Ok(None),
-            (.., Site::Static { files, routing }) => return files::serve(self, files, routing, &request, address).map(Some),
+            (.., Site::Static { files, routing }) => {
+                return files::serve(self, files, routing, &request, address).map(Some);
+            }
             (.., Site::Server { .. }) => return forward::to_app(self, request, address).await.map(Some),
         };
         allow_any_origin(&asked, response.headers_mut());
@@ -95,7 +101,8 @@ impl Traffic {
     fn mocked(&self, mock: &Mock) -> Result<Response> {
         let body = mock.file.as_deref().map(|file| self.job_file(file)).transpose()?.unwrap_or_default();
         let kind = files::content_type(mock.file.as_deref().unwrap_or("empty.txt"), &body);
-        let mut response = hyper::Response::builder().status(mock.status).header("content-type", kind).body(whole(body))?;
+        let mut response =
+            hyper::Response::builder().status(mock.status).header("content-type", kind).body(whole(body))?;
         for (name, value) in &mock.headers {
             response.headers_mut().insert(hyper::header::HeaderName::try_from(name)?, value.parse()?);
         }
@@ -104,7 +111,12 @@ impl Traffic {
 
     /// Keeps the exchange open until the body has passed, and learns what settling and the
     /// snapshot need to know of it.
-    async fn watch_body(self: Arc<Self>, response: Response, address: String, exchange: Exchange) -> Result<Response> {
+    async fn watch_body(
+        self: Arc<Self>,
+        response: Response,
+        address: String,
+        exchange: Exchange,
+    ) -> Result<Response> {
         let kind = header(response.headers(), "content-type").to_ascii_lowercase();
         let (head, body) = response.into_parts();
         if STREAM_TYPES.iter().any(|stream| kind.contains(stream)) {
@@ -117,7 +129,10 @@ impl Traffic {
         }
         let measures_assets = self.job.steps.iter().any(|step| matches!(step.action, Action::Asset(_)));
         let is_media = kind.starts_with("video/") || kind.starts_with("audio/");
-        if head.status != StatusCode::OK || is_media || !(measures_assets || kind.starts_with("image/") || kind.contains("html")) {
+        if head.status != StatusCode::OK
+            || is_media
+            || !(measures_assets || kind.starts_with("image/") || kind.contains("html"))
+        {
             // The browser reads media only as far as it plays, so nobody waits for their end.
             let open = (!is_media).then_some(exchange);
             let body = body.map_frame(move |frame| {
@@ -128,7 +143,11 @@ impl Traffic {
         }
         let bytes = gather(body).await.inspect_err(|_| {
             let cause = "the answer broke off".into();
-            self.witness.problem_once(Problem::Failed { method: "GET".into(), address: address.clone(), cause });
+            self.witness.problem_once(Problem::Failed {
+                method: "GET".into(),
+                address: address.clone(),
+                cause,
+            });
         })?;
         if measures_assets {
             let blob = self.blobs.put(&bytes)?;

@@ -95,7 +95,8 @@ pub fn content_type(name: &str, bytes: &[u8]) -> String {
 /// Any other kind of range gets the whole file, as HTTP allows.
 fn byte_range(header: &str, length: usize) -> Option<Range<usize>> {
     let (first, last) = header.strip_prefix("bytes=")?.split_once('-')?;
-    let end = if last.is_empty() { length } else { last.parse::<usize>().ok()?.saturating_add(1).min(length) };
+    let end =
+        if last.is_empty() { length } else { last.parse::<usize>().ok()?.saturating_add(1).min(length) };
     Some(first.parse().ok()?..end).filter(|range| !range.is_empty())
 }
 
@@ -105,7 +106,9 @@ mod tests {
 
     fn found(path: &str, wants_html: bool) -> Found {
         let routing = Routing { base: "/app/".into(), fallback: Some("index.html".into()) };
-        resolve(&routing, path, wants_html, |name| ["index.html", "a.html", "docs/index.html"].contains(&name))
+        resolve(&routing, path, wants_html, |name| {
+            ["index.html", "a.html", "docs/index.html"].contains(&name)
+        })
     }
 
     #[test]

@@ -23,7 +23,8 @@ use super::{
 use crate::model::job::ORIGIN;
 
 async fn connect(port: u16) -> Result<TcpStream> {
-    let loopback = [SocketAddr::from((Ipv4Addr::LOCALHOST, port)), SocketAddr::from((Ipv6Addr::LOCALHOST, port))];
+    let loopback =
+        [SocketAddr::from((Ipv4Addr::LOCALHOST, port)), SocketAddr::from((Ipv6Addr::LOCALHOST, port))];
     let stream = TcpStream::connect(&loopback[..]).await.ok().context("the app takes no connection")?;
     stream.set_nodelay(true)?;
     Ok(stream)
@@ -71,7 +72,11 @@ async fn join(browser: OnUpgrade, app: OnUpgrade, exchange: Exchange) -> Result<
     }
 }
 
-async fn relay(mut from: impl AsyncRead + Unpin, mut to: impl AsyncWrite + Unpin, exchange: &Exchange) -> Result<()> {
+async fn relay(
+    mut from: impl AsyncRead + Unpin,
+    mut to: impl AsyncWrite + Unpin,
+    exchange: &Exchange,
+) -> Result<()> {
     let mut chunk = vec![0; 16 << 10];
     while let length @ 1.. = from.read(&mut chunk).await? {
         exchange.set(State::Streaming);

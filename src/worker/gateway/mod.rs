@@ -112,7 +112,8 @@ fn converse(
         }
     });
     // A `Date` header would tell the page the real time.
-    let connection = http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(stream), service);
+    let connection =
+        http1::Builder::new().auto_date_header(false).serve_connection(TokioIo::new(stream), service);
     connection.with_upgrades().map(drop).boxed()
 }
 
@@ -134,9 +135,12 @@ fn tls() -> &'static TlsAcceptor {
     let make = || -> Result<TlsAcceptor> {
         let made = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
         let key = rustls::pki_types::PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
+        #[expect(deprecated, reason = "it lacks post-quantum ciphers, which loopback does without")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config = rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        Ok(Arc::new(config.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key)?).into())
+        let config =
+            rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        Ok(Arc::new(config.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key)?)
+            .into())
     };
     ACCEPTOR.get_or_init(|| make().expect("a key of our own makes a valid certificate"))
 }

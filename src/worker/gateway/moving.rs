@@ -15,5 +15,7 @@ pub fn is_animated_image(content_type: &str, bytes: &[u8]) -> bool {
 }
 
 pub fn mentions_parsed_roots(html: &[u8]) -> bool {
-    ["shadowrootmode", "shadowRootMode", "SHADOWROOTMODE"].iter().any(|name| find(html, name.as_bytes()).is_some())
+    ["shadowrootmode", "shadowRootMode", "SHADOWROOTMODE"]
+        .iter()
+        .any(|name| find(html, name.as_bytes()).is_some())
 }

@@ -120,8 +120,22 @@ impl Drop for Exchange {
 }
 
 impl Traffic {
-    pub fn new(setup: Arc<Setup>, job: Arc<Job>, app_port: u16, witness: Arc<Witness>, blobs: Blobs) -> Arc<Self> {
-        Arc::new(Self { setup, job, app_port, witness, blobs, log: Mutex::default(), tasks: Mutex::default() })
+    pub fn new(
+        setup: Arc<Setup>,
+        job: Arc<Job>,
+        app_port: u16,
+        witness: Arc<Witness>,
+        blobs: Blobs,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            setup,
+            job,
+            app_port,
+            witness,
+            blobs,
+            log: Mutex::default(),
+            tasks: Mutex::default(),
+        })
     }
 
     pub fn log(&self) -> MutexGuard<'_, Log> {
@@ -140,7 +154,8 @@ impl Traffic {
         let mut log = self.log();
         log.requests += 1;
         let number = log.requests;
-        log.open.insert(number, Open { method: method.into(), address: address.into(), state: State::Awaited });
+        log.open
+            .insert(number, Open { method: method.into(), address: address.into(), state: State::Awaited });
         Exchange { traffic: self.clone(), number }
     }
 

@@ -45,7 +45,8 @@ fn pair(seed: u64) -> [RgbaImage; 2] {
         let mut colour = dice.colour(transparent);
         for image in &mut images {
             for (x, y, pixel) in image.enumerate_pixels_mut() {
-                let cover = (disc[2] - (f64::from(x) - disc[0]).hypot(f64::from(y) - disc[1])).clamp(0.0, 1.0);
+                let cover =
+                    (disc[2] - (f64::from(x) - disc[0]).hypot(f64::from(y) - disc[1])).clamp(0.0, 1.0);
                 for (old, new) in pixel.0.iter_mut().zip(colour) {
                     *old = (f64::from(*old) * (1.0 - cover) + f64::from(new) * cover) as u8;
                 }
