@@ -17,7 +17,10 @@ pub fn problem_in(method: &str, params: &Value) -> Option<Problem> {
             // The gateway reports requests, in the same words for every engine.
             let about_a_request = entry["source"] == "network" || text.contains("blocked by CORS policy");
             // A worker's own session has already reported what it passes on to its page.
-            let counts = entry["level"] == "error" && entry["source"] != "worker" && !about_a_request;
+            let is_echo = entry["source"] == "worker";
+            // Our own scripts cause this in a sandboxed frame.
+            let is_ours = text.starts_with("Blocked script execution in");
+            let counts = entry["level"] == "error" && !(about_a_request || is_echo || is_ours);
             counts.then(|| Problem::Console { message: without_stack(text) })
         }
         _ => None,

@@ -70,8 +70,9 @@ impl Context for ChromiumContext {
             return Ok(Box::new(popup));
         }
         let [width, height] = self.targets.lock().profile.viewport;
+        // The screen's own pointer rests at its origin, where it would hover the page.
         let page = json!({ "url": "about:blank", "browserContextId": self.id, "newWindow": true,
-                           "width": width, "height": height });
+                           "left": 100, "top": 100, "width": width, "height": height });
         self.root.call("Target.createTarget", page).await?;
         let window = self.take_window().ok_or_else(|| Fault::Broken("Chromium opened no window".into()))?;
         Ok(Box::new(window))
@@ -96,7 +97,7 @@ impl Context for ChromiumContext {
     async fn evaluate_in_workers(&self, expression: &str) -> Result<Vec<Value>> {
         let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
         let calls: Vec<_> = (self.targets.lock().workers.iter())
-            .filter(|worker| worker.page.is_none())
+            .filter(|worker| worker.page.is_none() && worker.started)
             .map(|worker| self.root.attached(&worker.session).call("Runtime.evaluate", params.clone()))
             .collect();
         // A worker that ends has nothing more to say.

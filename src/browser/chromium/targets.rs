@@ -79,6 +79,8 @@ pub struct Worker {
     pub target: String,
     /// The session of the page that a dedicated worker belongs to.
     pub page: Option<String>,
+    /// It has had the realm script.
+    pub started: bool,
 }
 
 impl Targets {
@@ -91,6 +93,7 @@ impl Targets {
         let session = event.session.as_deref().unwrap_or_default();
         match method {
             "Target.attachedToTarget" => return self.attach(session, params),
+            "Debugger.paused" => return self.start_worker(session),
             "Target.detachedFromTarget" => {
                 self.pages.retain(|page| page.session != params["sessionId"]);
                 return self.workers.retain(|worker| worker.session != params["sessionId"]);
@@ -169,15 +172,32 @@ impl Targets {
             Some(kind @ ("worker" | "shared_worker" | "service_worker")) => {
                 session.tell("Runtime.enable", json!({}));
                 session.tell("Network.enable", json!({}));
-                session.tell("Runtime.evaluate", json!({ "expression": self.realm_script }));
+                // A worker that waits for the debugger has no timers or location yet.
+                session.tell("Debugger.enable", json!({}));
+                let first_script = json!({ "instrumentation": "beforeScriptExecution" });
+                session.tell("Debugger.setInstrumentationBreakpoint", first_script);
                 session.tell("Target.setAutoAttach", auto_attach());
                 let outer = self.workers.iter().find(|worker| worker.session == parent);
                 let page = outer.and_then(|outer| outer.page.clone()).unwrap_or(parent.into());
-                self.workers.push(Worker { session: id, target, page: (kind == "worker").then_some(page) });
+                self.workers.push(Worker {
+                    session: id,
+                    target,
+                    page: (kind == "worker").then_some(page),
+                    started: false,
+                });
             }
             _ => {}
         }
         session.tell("Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    fn start_worker(&mut self, id: &str) {
+        let session = self.root.attached(id);
+        session.tell("Runtime.evaluate", json!({ "expression": self.realm_script, "disableBreaks": true }));
+        session.tell("Debugger.disable", json!({}));
+        if let Some(worker) = self.workers.iter_mut().find(|worker| worker.session == id) {
+            worker.started = true;
+        }
     }
 
     fn set_up_page(&self, session: &Session) {

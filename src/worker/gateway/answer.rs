@@ -56,7 +56,7 @@ impl Traffic {
         if destination == "document" {
             self.log().documents.insert(address.clone(), status);
         }
-        self.watch_body(response, address, exchange).await
+        self.watch_body(response, address, destination == "image", exchange).await
     }
 
     /// Asks as the browser would, but leaves no problem behind.
@@ -115,10 +115,11 @@ impl Traffic {
         self: Arc<Self>,
         response: Response,
         address: String,
+        as_image: bool,
         exchange: Exchange,
     ) -> Result<Response> {
         let kind = header(response.headers(), "content-type").to_ascii_lowercase();
-        let (head, body) = response.into_parts();
+        let (mut head, body) = response.into_parts();
         if STREAM_TYPES.iter().any(|stream| kind.contains(stream)) {
             exchange.set(State::Streaming);
             let body = body.map_frame(move |frame| {
@@ -157,7 +158,11 @@ impl Traffic {
             self.log().moving.insert(crate::model::Digest::of(&bytes));
         }
         self.log().parsed_roots |= kind.contains("html") && moving::mentions_parsed_roots(&bytes);
-        Ok(Response::from_parts(head, whole(bytes)))
+        let held = (as_image && kind.contains("svg")).then(|| moving::with_animations_held(&bytes)).flatten();
+        if held.is_some() {
+            head.headers.remove("content-length");
+        }
+        Ok(Response::from_parts(head, whole(held.map_or(bytes, Bytes::from))))
     }
 }
 

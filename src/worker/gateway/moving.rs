@@ -14,6 +14,16 @@ pub fn is_animated_image(content_type: &str, bytes: &[u8]) -> bool {
     }
 }
 
+/// No script reaches into an SVG that is shown as an image, so its CSS animations are held by a
+/// style: those that end have ended, and the others stand at a fixed point.
+pub fn with_animations_held(svg: &[u8]) -> Option<Vec<u8>> {
+    const HOLD: &[u8] = b"<style>*, ::before, ::after { animation-play-state: paused !important; \
+                          animation-delay: -600.37s !important }</style>";
+    find(svg, b"@keyframes")?;
+    let end = memchr::memmem::rfind(svg, b"</svg")?;
+    Some([&svg[..end], HOLD, &svg[end..]].concat())
+}
+
 pub fn mentions_parsed_roots(html: &[u8]) -> bool {
     ["shadowrootmode", "shadowRootMode", "SHADOWROOTMODE"]
         .iter()

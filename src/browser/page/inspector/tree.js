@@ -15,7 +15,7 @@ function adoptRoot(root) {
 }
 
 addEventListener("parity-root", (event) => {
-  adoptRoot(/** @type {ShadowRoot} */ (/** @type {InputEvent} */ (event).getTargetRanges()[0].startContainer));
+  adoptRoot(/** @type {ShadowRoot} */ (/** @type {SubmitEvent} */ (event).submitter?.getRootNode()));
 });
 
 /** @param {Element} element */

@@ -59,9 +59,11 @@ function adoptParsedRoots(root) {
 function handToInspector(root) {
   if (handedRoots.has(root) || !(root instanceof ShadowRoot) || root.mode === "open") return;
   handedRoots.add(root);
-  // A range is the one part of an event that carries a node between worlds as it is.
-  const range = new StaticRange({ startContainer: root, startOffset: 0, endContainer: root, endOffset: 0 });
-  dispatchEvent(new InputEvent("parity-root", { targetRanges: [range] }));
+  // A submitter is the one part of an event that carries a node between worlds as it is.
+  const own = [...root.children].find((child) => child instanceof HTMLElement);
+  const submitter = own ?? root.appendChild(document.createElement("template"));
+  dispatchEvent(new SubmitEvent("parity-root", { submitter }));
+  if (!own) submitter.remove();
 }
 
 /** Lays the page out, which makes it ask for its fonts and backgrounds, and holds what moves. */

@@ -87,7 +87,17 @@ async function deliverMessages(child) {
   }
 }
 
+// A shared worker says when a page has reached it, on a channel that the page doesn't use.
+wrapConstructor("SharedWorker", (build, args) => {
+  const [worker, channel] = [build(args), new BroadcastChannel(MARK)];
+  const finish = enqueue({ what: "a shared worker's start" });
+  channel.onmessage = () => finish(() => channel.close());
+  listen(worker, "error", () => finish(() => channel.close()));
+  return worker;
+});
+
 function joinParent() {
+  if (inSharedScope) listen(scope, "connect", () => new BroadcastChannel(MARK).postMessage("connected"));
   if (inDocument || inSharedScope || !scope.name?.startsWith(MARK)) return;
   const { name, state } = JSON.parse(scope.name.slice(MARK.length));
   Object.defineProperty(scope, "name", { value: name, writable: true, configurable: true });
