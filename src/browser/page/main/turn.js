@@ -31,7 +31,7 @@
 
 const PATIENCE = 20;
 /** In a frame whose scripts are off, no listener and no promise is ever called. */
-const inert = (() => {
+const inert = inDocument && (() => {
   let heard = false;
   const target = new EventTarget();
   target.addEventListener("test", () => (heard = true));
