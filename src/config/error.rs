@@ -26,8 +26,12 @@ impl Document {
     }
 
     pub fn parse<T: DeserializeOwned>(self: &Arc<Self>) -> Checked<T> {
-        toml::from_str(&self.text)
-            .map_err(|error| reword(error.span().unwrap_or_default(), error.message()).within(self))
+        toml::from_str(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            let written = self.text.get(span.clone()).unwrap_or_default();
+            let mistake = unknown_name(span.clone(), error.message());
+            mistake.unwrap_or_else(|| wrong_shape(span, error.message(), written)).within(self)
+        })
     }
 }
 
@@ -100,20 +104,35 @@ pub(super) fn closest<'a>(written: &str, known: &'a [String]) -> Option<&'a str>
     near.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }
 
-/// Puts serde's messages in the terms of a TOML file.
-fn reword(span: Range<usize>, message: &str) -> Mistake {
-    for (serde_term, term) in [("unknown field `", "unknown key"), ("unknown variant `", "unknown value")] {
-        if let Some((written, expected)) =
-            message.strip_prefix(serde_term).and_then(|rest| rest.rsplit_once("`, expected "))
-        {
-            let known = expected.split('`').skip(1).step_by(2);
-            let mistake = Mistake::new(span, format!("{term} `{written}`"));
-            if ["pages", "include", "storybook", "now"].contains(&written) {
-                return mistake.help("this key belongs to the whole config: move it above the first [table]");
-            }
-            return mistake.suggest(written, known);
+/// Serde's message for a key or a value that it doesn't know, with the one that was meant.
+fn unknown_name(span: Range<usize>, message: &str) -> Option<Mistake> {
+    const IN_OTHER_TOOLS: [(&str, &[&str]); 6] = [
+        ("capture", &["screenshot", "snapshot", "shot"]),
+        ("goto", &["visit", "open", "navigate"]),
+        ("expect", &["assert", "check", "wait_for"]),
+        ("engine", &["browser"]),
+        ("chromium", &["chrome"]),
+        ("webkit", &["safari"]),
+    ];
+    let (kind, rest) = message.strip_prefix("unknown ")?.split_once(" `")?;
+    let (written, expected) = rest.rsplit_once("`, expected ")?;
+    let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
+    let term = if kind == "field" { "key" } else { "value" };
+    let mistake = Mistake::new(span, format!("unknown {term} `{written}`"));
+    let ours = IN_OTHER_TOOLS.iter().find(|(ours, theirs)| theirs.contains(&written) && known.contains(ours));
+    Some(match written {
+        "pages" | "include" | "storybook" | "now" => {
+            mistake.help("this key belongs to the main config: move it above the first [table] there")
         }
-    }
+        "tolerance" | "threshold" => {
+            mistake.help("pixels are compared exactly; a [[rule]] can take out noise")
+        }
+        _ => mistake.suggest(ours.map_or(written, |(ours, _)| ours), known),
+    })
+}
+
+/// Puts serde's other messages in the terms of a TOML file.
+fn wrong_shape(span: Range<usize>, message: &str, written: &str) -> Mistake {
     let terms = [
         ("missing field", "missing key"),
         ("type: map", "type: table"),
@@ -128,8 +147,18 @@ fn reword(span: Range<usize>, message: &str) -> Mistake {
         ("expected usize", "expected a whole number"),
     ];
     let message = terms.iter().fold(message.to_owned(), |text, (theirs, ours)| text.replace(theirs, ours));
-    match message.split_once("expected struct ") {
+    let mistake = match message.split_once("expected struct ") {
         Some((start, _)) => Mistake::new(span, format!("{start}expected a table")),
-        None => Mistake::new(span, message),
+        None => Mistake::new(span, message.clone()),
+    };
+    match written {
+        "[scenario]" | "[rule]" | "[mock]" | "[comp]" if message.ends_with("expected a list") => {
+            mistake.help(format!("start each with [{written}]"))
+        }
+        "[[profiles]]" => mistake.help("start each with its name, as in [profiles.phone]"),
+        _ if written.parse::<f64>().is_ok() && message.ends_with("expected a string") => {
+            mistake.help("write it in quotes, and a length of time with its unit: \"500ms\", \"3s\"")
+        }
+        _ => mistake,
     }
 }
