@@ -82,7 +82,8 @@ pub fn execute(args: Args) -> Result<Verdict> {
 
 fn select<'a>(args: &Args, results: &'a [Check]) -> Result<Vec<&'a Check>> {
     let mut patterns = GlobSetBuilder::new();
-    for pattern in &args.only {
+    // A scenario's own name needn't be a valid pattern.
+    for pattern in args.only.iter().filter(|name| results.iter().all(|check| check.scenario != **name)) {
         patterns.add(Glob::new(pattern).context("--only is not a valid pattern")?);
     }
     let patterns = patterns.build()?;
