@@ -2,7 +2,11 @@
 
 macro_rules! bundle {
     ($folder:literal: $($file:literal)*) => {
-        concat!("(() => {\n'use strict';\n", $(include_str!(concat!("page/", $folder, "/", $file, ".js")),)* "})();\n")
+        concat!(
+            "(() => {\n'use strict';\n",
+            // A page may put its own things under these names.
+            "const { Animation, Event, MessageEvent, Promise, Request, URL } = globalThis;\n",
+            $(include_str!(concat!("page/", $folder, "/", $file, ".js")),)* "})();\n")
     };
 }
 

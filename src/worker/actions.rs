@@ -1,6 +1,9 @@
 //! The steps that a person does with hands. All of them send real input.
 
-use std::{fs, time::Duration};
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 
 use anyhow::Context;
 use camino::Utf8Path;
@@ -102,7 +105,14 @@ impl Stage {
 
     pub async fn tap(&mut self, target: &Locator) -> Result<()> {
         let (_, point) = self.reach(target, true).await?;
-        self.send([Input::Tap(point)]).await
+        self.send([Input::Tap(point)]).await?;
+        self.settle(Duration::ZERO).await?;
+        // The browser keeps what was tapped `:active` for a moment of real time.
+        let (top, start) = (self.top_frame().await?.id, Instant::now());
+        while start.elapsed() < self.job.timing.timeout && self.inspect(&top, "isPressed", json!([])).await? {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+        Ok(())
     }
 
     pub async fn fill(&mut self, target: &Locator, text: &str) -> Result<()> {

@@ -119,6 +119,7 @@ impl Stage {
     pub async fn end_frames(&mut self, take: &mut Take) -> Result<()> {
         for frame in self.all_frames().await? {
             take.gaps.extend(self.in_time(self.window().gaps(&frame.id)).await?);
+            take.gaps.extend(self.inspect::<Vec<Gap>>(&frame.id, "unseen", json!([])).await?);
             let matches: Vec<usize> = self.inspect(&frame.id, "endCapture", json!([])).await?;
             self.outcome.rule_matches.iter_mut().zip(matches).for_each(|(total, more)| *total += more);
         }

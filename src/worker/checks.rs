@@ -118,13 +118,18 @@ impl Stage {
         let answer =
             tokio::time::timeout(self.job.timing.timeout, self.traffic.read(&address, &cookies)).await;
         let late = |_| Halt::not_run(format!("still unanswered after {}: GET {address}", self.limit()));
-        Ok(match answer.map_err(late)? {
-            Err(error) => Err(format!("gave no answer: {error}")),
-            Ok((got, body)) if status.map_or(!(200..300).contains(&got), |status| status != got) => {
-                Err(format!("answered {got}: {}", quote(&body)))
-            }
-            Ok((_, body)) => pointer.map_or(Ok(body.clone()), |pointer| value_at(&body, pointer)),
-        })
+        Ok(
+            match answer
+                .map_err(late)?
+                .map(|(status, body)| (status, String::from_utf8_lossy(&body).into_owned()))
+            {
+                Err(error) => Err(format!("gave no answer: {error}")),
+                Ok((got, body)) if status.map_or(!(200..300).contains(&got), |status| status != got) => {
+                    Err(format!("answered {got}: {}", quote(&body)))
+                }
+                Ok((_, body)) => pointer.map_or(Ok(body.clone()), |pointer| value_at(&body, pointer)),
+            },
+        )
     }
 }
 

@@ -3,26 +3,22 @@
 use std::{fs, sync::Arc};
 
 use anyhow::{Context, Result};
-use bytes::Bytes;
-use http_body_util::{BodyExt, Limited};
 use hyper::{HeaderMap, Method, StatusCode, header::HeaderValue};
 
 use super::{
-    Request, Response, files, forward, header, moving, plain,
-    traffic::{Exchange, State, Traffic},
+    Request, Response,
+    body::{Asked, gather},
+    files, forward, header, plain,
+    traffic::{State, Traffic},
     whole,
 };
-use crate::model::{job::Mock, outcome::Problem, protocol::Site, step::Action};
-
-/// The most that is read of a body that has to be seen whole.
-const LARGEST_BODY: usize = 256 << 20;
-const STREAM_TYPES: [&str; 6] =
-    ["event-stream", "ndjson", "jsonl", "json-seq", "stream+json", "mixed-replace"];
+use crate::model::{job::Mock, outcome::Problem, protocol::Site};
 
 impl Traffic {
     pub(super) async fn answer(self: Arc<Self>, request: Request, address: String) -> Result<Response> {
         let method = request.method().to_string();
         let destination = header(request.headers(), "sec-fetch-dest").to_owned();
+        let cookies = header(request.headers(), "cookie").to_owned();
         let exchange = self.begin(&method, &address);
         exchange.pass_holds(&method, &address).await;
         let is_long_poll = self.job.long_polls.iter().any(|poll| poll.matches(&method, &address));
@@ -36,8 +32,8 @@ impl Traffic {
             if counted { self.witness.problem(problem) } else { self.witness.problem_once(problem) }
         };
 
-        let (response, exchange) = match self.route(request, &address).await {
-            Ok(Some(response)) => (response, exchange),
+        let response = match self.route(request, &address).await {
+            Ok(Some(response)) => response,
             Ok(None) => {
                 self.witness.problem_once(Problem::Blocked { method, address });
                 return Ok(plain(StatusCode::BAD_GATEWAY, "parity blocks requests to other origins"));
@@ -51,21 +47,21 @@ impl Traffic {
         };
         let status = response.status().as_u16();
         if status >= 400 {
-            note(Problem::Http { method, address: address.clone(), status });
+            note(Problem::Http { method: method.clone(), address: address.clone(), status });
         }
         if destination == "document" {
             self.log().documents.insert(address.clone(), status);
         }
-        self.watch_body(response, address, destination == "image", exchange).await
+        self.watch_body(response, Asked { method, address, destination, cookies }, exchange).await
     }
 
     /// Asks as the browser would, but leaves no problem behind.
-    pub async fn read(self: &Arc<Self>, address: &str, cookies: &str) -> Result<(u16, String)> {
+    pub async fn read(self: &Arc<Self>, address: &str, cookies: &str) -> Result<(u16, bytes::Bytes)> {
         let request =
             hyper::Request::get(address).header("cookie", cookies).header("accept", "*/*").body(whole(""))?;
         let response = self.route(request, address).await?.context("it is not an address of the app")?;
         let status = response.status().as_u16();
-        Ok((status, String::from_utf8_lossy(&gather(response.into_body()).await?).into()))
+        Ok((status, gather(response.into_body()).await?))
     }
 
     /// `None` is an outside request that nothing answers.
@@ -108,66 +104,6 @@ impl Traffic {
         }
         Ok(response)
     }
-
-    /// Keeps the exchange open until the body has passed, and learns what settling and the
-    /// snapshot need to know of it.
-    async fn watch_body(
-        self: Arc<Self>,
-        response: Response,
-        address: String,
-        as_image: bool,
-        exchange: Exchange,
-    ) -> Result<Response> {
-        let kind = header(response.headers(), "content-type").to_ascii_lowercase();
-        let (mut head, body) = response.into_parts();
-        if STREAM_TYPES.iter().any(|stream| kind.contains(stream)) {
-            exchange.set(State::Streaming);
-            let body = body.map_frame(move |frame| {
-                exchange.set(State::Streaming);
-                frame
-            });
-            return Ok(Response::from_parts(head, body.boxed_unsync()));
-        }
-        let measures_assets = self.job.steps.iter().any(|step| matches!(step.action, Action::Asset(_)));
-        let is_media = kind.starts_with("video/") || kind.starts_with("audio/");
-        if head.status != StatusCode::OK
-            || is_media
-            || !(measures_assets || kind.starts_with("image/") || kind.contains("html"))
-        {
-            // The browser reads media only as far as it plays, so nobody waits for their end.
-            let open = (!is_media).then_some(exchange);
-            let body = body.map_frame(move |frame| {
-                let _ = &open;
-                frame
-            });
-            return Ok(Response::from_parts(head, body.boxed_unsync()));
-        }
-        let bytes = gather(body).await.inspect_err(|_| {
-            let cause = "the answer broke off".into();
-            self.witness.problem_once(Problem::Failed {
-                method: "GET".into(),
-                address: address.clone(),
-                cause,
-            });
-        })?;
-        if measures_assets {
-            let blob = self.blobs.put(&bytes)?;
-            self.log().served.entry(address).or_default().insert(blob);
-        }
-        if moving::is_animated_image(&kind, &bytes) {
-            self.log().moving.insert(crate::model::Digest::of(&bytes));
-        }
-        self.log().parsed_roots |= kind.contains("html") && moving::mentions_parsed_roots(&bytes);
-        let held = (as_image && kind.contains("svg")).then(|| moving::with_animations_held(&bytes)).flatten();
-        if held.is_some() {
-            head.headers.remove("content-length");
-        }
-        Ok(Response::from_parts(head, whole(held.map_or(bytes, Bytes::from))))
-    }
-}
-
-async fn gather(body: super::Body) -> Result<Bytes> {
-    Ok(Limited::new(body, LARGEST_BODY).collect().await.map_err(anyhow::Error::from_boxed)?.to_bytes())
 }
 
 /// A mock or a pin stands for a server that lets the page read it.

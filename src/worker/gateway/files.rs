@@ -71,10 +71,6 @@ pub fn serve(
     };
     let bytes = Bytes::from(fs::read(traffic.setup.build.join(&name))?);
     let kind = content_type(&name, &bytes);
-    let is_media = kind.starts_with("video/") || kind.starts_with("audio/");
-    if is_media {
-        traffic.log().moving.insert(files[&name]);
-    }
     let response = response.header("content-type", kind).header("accept-ranges", "bytes");
     Ok(match byte_range(header(request.headers(), "range"), bytes.len()) {
         Some(part) => response

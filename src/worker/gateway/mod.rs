@@ -4,6 +4,7 @@
 //! when it was made, and ends with that job.
 
 mod answer;
+mod body;
 mod files;
 mod forward;
 mod moving;

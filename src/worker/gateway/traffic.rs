@@ -43,6 +43,8 @@ pub struct Log {
     pub served: BTreeMap<String, BTreeSet<Digest>>,
     /// The animated images, videos and sounds, of which a shot shows one moment at most.
     pub moving: BTreeSet<Digest>,
+    /// The addresses of the videos and sounds among them.
+    pub(super) media: BTreeSet<String>,
     /// The status of the last answer for each document's address.
     pub documents: BTreeMap<String, u16>,
     /// A document may have shadow roots that no script attached.

@@ -1,7 +1,7 @@
 // What the worker may call. Nothing here is asynchronous, so it all works where scripts are off.
 /* global adoptRoot, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
-   paintsSomething, pose, unpose, resetTours, beginTour, moveOn, checkStop, nextInside, endTour, describe */
+   paintsSomething, unseen, pose, unpose, resetTours, beginTour, moveOn, checkStop, nextInside, endTour, describe */
 
 const firstAddress = location.href;
 
@@ -12,6 +12,7 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   address: () => location.href.slice(location.origin.length),
   // The page may have changed its address since.
   loadedFrom: () => firstAddress,
+  isPressed: () => document.querySelector(":active") !== null,
   middle: () => ({ x: innerWidth / 2, y: innerHeight / 2 }),
 
   locate,
@@ -40,6 +41,7 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   },
   snapshot,
   paintsSomething,
+  unseen,
   pose,
   unpose,
   describe,

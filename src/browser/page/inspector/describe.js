@@ -19,7 +19,7 @@ const RESTLESS = {
  */
 function pathOf(element) {
   const parent = parentOf(element);
-  const siblings = [...(element.parentNode?.children ?? [])].filter((other) => other.localName === element.localName);
+  const siblings = [...(element.parentNode?.childNodes ?? [])].filter((other) => other.nodeName === element.nodeName);
   return `${parent ? `${pathOf(parent)}/` : ""}${element.localName}[${siblings.indexOf(element)}]`;
 }
 

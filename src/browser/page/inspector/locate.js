@@ -1,5 +1,5 @@
 // Finds the elements that a locator means, and reads them.
-/* global allElements, parentOf, shadowOf, isVisible, collapse, textOf, roleOf, nameOf */
+/* global attributesOf, allElements, parentOf, shadowOf, isVisible, collapse, textOf, roleOf, nameOf */
 /* exported target, locate, pick, readTarget */
 
 /** @typedef {{ css: string | null, text: string | null, role: string | null, name: string | null }} Locator */
@@ -36,7 +36,7 @@ function matchesAcrossRoots(element, selector) {
  */
 function showsText(element, piece) {
   // A style can change the letters' case, and a step may quote either form.
-  const written = !shadowOf(element) && !element.children.length ? (element.textContent ?? "") : "";
+  const written = !shadowOf(element) && !element.childElementCount ? (element.textContent ?? "") : "";
   return [textOf(element), written].some((text) => collapse(text).includes(piece));
 }
 
@@ -71,6 +71,6 @@ function readTarget() {
   return {
     text: textOf(target),
     value: "value" in target ? String(target.value) : null,
-    attributes: Object.fromEntries([...target.attributes].map(({ name, value }) => [name, value])),
+    attributes: Object.fromEntries(attributesOf(target)),
   };
 }

@@ -1,6 +1,6 @@
 // The DOM as text: one node a line, indented by depth.
-/* global shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, hasChanged */
-/* exported snapshot, paintsSomething */
+/* global attributesOf, shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, hasChanged, labelOf */
+/* exported snapshot, paintsSomething, unseen */
 
 /** @typedef {string | { owner: number, depth: number }} Line a frame's lines go where its owner stands */
 
@@ -23,10 +23,10 @@ function liveState(element) {
 
 /** @param {Element} element */
 function openingTag(element) {
-  const attributes = [...element.attributes]
+  const attributes = attributesOf(element)
     // The frame's own lines say what these hold.
-    .filter(({ name }) => name !== "srcdoc")
-    .map(({ name, value }) => ` ${name}=${JSON.stringify(attributeValue(element, name, value))}`)
+    .filter(([name]) => name !== "srcdoc")
+    .map(([name, value]) => ` ${name}=${JSON.stringify(attributeValue(element, name, value))}`)
     .sort();
   const interactive = /^(input|option|progress)$/.test(element.localName) ? [":checked", ":indeterminate"] : [];
   const states = [...interactive, ":focus", ":popover-open"].filter((state) => element.matches(state));
@@ -106,5 +106,17 @@ function paintsSomething() {
     const { backgroundColor, backgroundImage } = getComputedStyle(element);
     const filled = backgroundImage !== "none" || backgroundColor !== "rgba(0, 0, 0, 0)";
     return filled || element.matches("img, canvas, svg, video, iframe");
+  });
+}
+
+/** What a person's browser would show, and this one can't. */
+function unseen() {
+  return allElements().flatMap((element) => {
+    const isPdf = element.matches(":is(embed, object, iframe):is([type$=pdf], [src*='.pdf'], [data*='.pdf'])");
+    // A file that is missing is an HTTP error, and not a gap.
+    const undecoded = element instanceof HTMLVideoElement && /DEMUXER|DECODE/i.test(element.error?.message ?? "");
+    if (!(isPdf || undecoded) || !isVisible(element) || isMasked(element)) return [];
+    const what = isPdf ? "shows a PDF, which is not drawn" : "has a video that this browser can't decode";
+    return [{ kind: isPdf ? "pdf" : "video", detail: `${labelOf(element)} ${what}` }];
   });
 }

@@ -1,5 +1,5 @@
 // The document as it is drawn: through shadow roots, closed ones too.
-/* exported adoptRoot, shadowOf, parentOf, holds, allRoots, allElements, frameOwners, isVisible, collapse, textOf, labelOf, hasChanged, boxOf, overlap, viewportBox, clientBox */
+/* exported attributesOf, adoptRoot, shadowOf, parentOf, holds, allRoots, allElements, frameOwners, isVisible, collapse, textOf, labelOf, hasChanged, boxOf, overlap, viewportBox, clientBox */
 
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
@@ -97,6 +97,14 @@ function isVisible(element) {
   }
   const { width, height } = element.getBoundingClientRect();
   return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+}
+
+/**
+ * A form's fields hide its properties, and may well be named `attributes` or `children`.
+ * @param {Element} element
+ */
+function attributesOf(element) {
+  return element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? ""]);
 }
 
 /** @param {string} text */
