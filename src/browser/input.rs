@@ -17,15 +17,14 @@ pub enum Input {
     Move(Point),
     /// Takes the pointer off the page, so that nothing is hovered.
     Leave,
-    /// `count` is 2 for the second press of a double click.
-    Down {
+    /// `count` is 2 for a double click.
+    Click {
         button: Button,
         count: u8,
     },
-    Up {
-        button: Button,
-        count: u8,
-    },
+    /// The left button.
+    Down,
+    Up,
     Wheel([i32; 2]),
     Tap(Point),
     /// A finger goes down at the first point, passes the others, rests and lifts.

@@ -1,9 +1,17 @@
 //! What the worker needs of a browser engine. Time, chance, motion and looking at the page are
 //! the work of the page scripts, so that every engine shares them.
 
+mod actions;
+mod calls;
 mod chromium;
+mod cookies;
+mod firefox;
 pub mod input;
+mod limits;
+mod queue;
 pub mod scripts;
+mod start;
+mod webkit;
 pub mod witness;
 
 use std::{collections::BTreeMap, fmt, net::SocketAddr, sync::Arc};
@@ -12,6 +20,7 @@ use async_trait::async_trait;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
+pub use self::webkit::embedder;
 use self::{input::Input, witness::Witness};
 use crate::model::{
     outcome::{BrowserInfo, Gap},
@@ -34,7 +43,8 @@ pub struct Launch<'a> {
 pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
     match launch.profile.engine {
         Engine::Chromium => chromium::launch(launch).await,
-        engine => anyhow::bail!("{engine} is not supported"),
+        Engine::Firefox => firefox::launch(launch).await,
+        Engine::Webkit => webkit::launch(launch).await,
     }
 }
 
@@ -152,7 +162,7 @@ pub trait Window: Send + Sync {
     }
 
     /// Whether it can send touch input. If not, a click on a touch profile uses the mouse, and
-    /// `gaps` has to say so.
+    /// `gaps` has to say so where the page could tell.
     fn has_touch(&self) -> bool {
         true
     }

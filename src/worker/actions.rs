@@ -27,8 +27,6 @@ use crate::{
 };
 
 const DRAG_MOVES: u32 = 8;
-pub const PRESS: Input = Input::Down { button: Button::Left, count: 1 };
-pub const LIFT: Input = Input::Up { button: Button::Left, count: 1 };
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -99,8 +97,7 @@ impl Stage {
             return self.tap(target).await;
         }
         self.point_at(target).await?;
-        self.send((1..=clicks).flat_map(|count| [Input::Down { button, count }, Input::Up { button, count }]))
-            .await
+        self.send([Input::Click { button, count: clicks }]).await
     }
 
     pub async fn tap(&mut self, target: &Locator) -> Result<()> {
@@ -126,7 +123,7 @@ impl Stage {
         let (_, from) = self.reach(target, true).await?;
         let by_finger = self.job.profile.touch && self.window().has_touch();
         if !by_finger {
-            self.send([Input::Move(from), PRESS]).await?;
+            self.send([Input::Move(from), Input::Down]).await?;
         }
         let to = match end {
             DragEnd::Onto(other) => self.reach(other, false).await?.1,
@@ -146,7 +143,7 @@ impl Stage {
             self.send([Input::Move(point)]).await?;
             self.settle(Duration::from_millis(16)).await?;
         }
-        self.send([LIFT]).await
+        self.send([Input::Up]).await
     }
 
     pub async fn wheel(&mut self, target: Option<&Locator>, by: [i32; 2]) -> Result<()> {
@@ -170,7 +167,7 @@ impl Stage {
                 Ok(from.and_then(|from| Ok([from, to?])))
             })
             .await?;
-        self.send([Input::Move(from), PRESS]).await?;
+        self.send([Input::Move(from), Input::Down]).await?;
         self.drag_along(from, to).await
     }
 
@@ -187,7 +184,7 @@ impl Stage {
             })
             .await?;
         self.point_at(target).await?;
-        self.send([PRESS, LIFT]).await?;
+        self.send([Input::Click { button: Button::Left, count: 1 }]).await?;
         self.settle(Duration::ZERO).await?;
         let keys = ["Home"]
             .into_iter()

@@ -174,8 +174,8 @@ impl Stage {
             match input {
                 Input::Move(point) => self.pane().pointer = Some(point),
                 Input::Leave => self.pane().pointer = None,
-                Input::Down { .. } => self.pane().button_down = true,
-                Input::Up { .. } => self.pane().button_down = false,
+                Input::Down => self.pane().button_down = true,
+                Input::Up => self.pane().button_down = false,
                 _ => {}
             }
             match self.in_time(self.window().input(input)).await {

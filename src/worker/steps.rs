@@ -6,12 +6,12 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{
-    actions::{LIFT, PRESS, chord, keystrokes},
+    actions::{chord, keystrokes},
     halt::{Halt, Result},
     stage::Stage,
 };
 use crate::{
-    browser::{Fault, Navigation, World, scripts::CONTROL, witness::DialogAnswer},
+    browser::{Fault, Navigation, World, input::Input, scripts::CONTROL, witness::DialogAnswer},
     model::{
         job::{ORIGIN, parse_instant},
         outcome::{Outcome, Problem, Stop, StopKind},
@@ -123,9 +123,9 @@ impl Stage {
             Action::Hover { target } => self.hover(target, false).await.map(drop),
             Action::MouseDown { target } => {
                 self.point_at(target).await?;
-                self.send([PRESS]).await
+                self.send([Input::Down]).await
             }
-            Action::MouseUp => self.send([LIFT]).await,
+            Action::MouseUp => self.send([Input::Up]).await,
             Action::Drag { target, to } => self.drag(target, to).await,
             Action::Wheel { target, by } => self.wheel(target.as_ref(), *by).await,
             Action::SelectText { target, text } => self.select_text(target, text).await,
@@ -169,7 +169,7 @@ impl Stage {
         self.expected_status = expected;
         // A pointer that stayed would hover whatever the new page puts under it.
         if self.pane().pointer.is_some() {
-            self.send([crate::browser::input::Input::Leave]).await?;
+            self.send([Input::Leave]).await?;
         }
         self.navigate(Navigation::To(&url_of(path)?)).await?;
         let Some(expected) = expected else { return Ok(()) };

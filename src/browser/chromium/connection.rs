@@ -15,12 +15,12 @@ use chromiumoxide::{
     types::{CallId, EventMessage, Message, Method, MethodId},
 };
 use futures::StreamExt;
-use regex::{Captures, Regex};
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::browser::{Fault, Result};
+use crate::browser::{Fault, Result, calls::parse_leniently};
 
 /// An event with its parameters as they came: the typed ones lag behind the browser.
 #[derive(Debug, Deserialize)]
@@ -156,13 +156,6 @@ fn fault(message: String) -> Fault {
         Regex::new(signs).expect("a valid pattern")
     });
     if GONE.is_match(&message) { Fault::Gone } else { Fault::Broken(format!("Chromium said: {message}")) }
-}
-
-/// A page's strings can hold half a surrogate pair, which JSON may carry and Rust may not.
-fn parse_leniently(text: &str) -> serde_json::Result<Message<Event>> {
-    let escape = Regex::new(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.").expect("a valid pattern");
-    let whole = |found: &Captures| found.get(1).map_or(&found[0], |_| "\u{fffd}").to_owned();
-    serde_json::from_str(&escape.replace_all(text, whole))
 }
 
 /// A command that follows an unanswered one would wait 40 ms for the first one's acknowledgement.

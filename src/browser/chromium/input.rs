@@ -26,20 +26,15 @@ impl Hands {
         match input {
             Input::Move(point) => self.move_to(window, point).await,
             Input::Leave => self.move_to(window, OFF_THE_PAGE).await,
-            Input::Down { button, count } => {
-                self.button = Some(button);
-                self.mouse(window, json!({ "type": "mousePressed", "clickCount": count })).await
-            }
-            Input::Up { button, count } => {
-                self.button = None;
-                match window.page(|page| page.drag.take())? {
-                    Some(data) => self.drag(window, "drop", &data).await,
-                    None => {
-                        let event = json!({ "type": "mouseReleased", "button": button, "clickCount": count });
-                        self.mouse(window, event).await
-                    }
+            Input::Click { button, count } => {
+                for count in 1..=count {
+                    self.press(window, button, count).await?;
+                    self.lift(window, button, count).await?;
                 }
+                Ok(())
             }
+            Input::Down => self.press(window, Button::Left, 1).await,
+            Input::Up => self.lift(window, Button::Left, 1).await,
             Input::Wheel([x, y]) => {
                 self.mouse(window, json!({ "type": "mouseWheel", "deltaX": x, "deltaY": y })).await
             }
@@ -47,6 +42,22 @@ impl Hands {
             Input::Swipe(points) => touch(window, &points, 0.1).await,
             Input::KeyDown(key) => self.key(window, &key, true).await,
             Input::KeyUp(key) => self.key(window, &key, false).await,
+        }
+    }
+
+    async fn press(&mut self, window: &ChromiumWindow, button: Button, count: u8) -> Result<()> {
+        self.button = Some(button);
+        self.mouse(window, json!({ "type": "mousePressed", "clickCount": count })).await
+    }
+
+    async fn lift(&mut self, window: &ChromiumWindow, button: Button, count: u8) -> Result<()> {
+        self.button = None;
+        match window.page(|page| page.drag.take())? {
+            Some(data) => self.drag(window, "drop", &data).await,
+            None => {
+                self.mouse(window, json!({ "type": "mouseReleased", "button": button, "clickCount": count }))
+                    .await
+            }
         }
     }
 

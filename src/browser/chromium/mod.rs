@@ -8,14 +8,14 @@ mod input;
 mod targets;
 mod window;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use anyhow::{Context as _, ensure};
+use anyhow::Context as _;
 use async_trait::async_trait;
 use serde_json::json;
 
 use self::connection::Session;
-use super::{Browser, Context, Launch, Result, witness::Witness};
+use super::{Browser, Context, Launch, Result, start, witness::Witness};
 use crate::{
     model::{
         outcome::BrowserInfo,
@@ -96,20 +96,8 @@ async fn start(launch: &Launch<'_>, sandboxed: bool) -> anyhow::Result<Box<dyn B
     let flags = RASTER_FLAGS.iter().chain(OTHER_FLAGS).copied().chain(own.iter().map(String::as_str));
     let command = [program.as_str()].into_iter().chain(flags).chain((!sandboxed).then_some("--no-sandbox"));
     let process = Process::start(command, |command| command)?;
-    let address = loop {
-        let said = process.output();
-        if let Some((address, _)) =
-            said.split_once("DevTools listening on ").and_then(|(_, rest)| rest.split_once('\n'))
-        {
-            break url::Url::parse(address)?;
-        }
-        ensure!(
-            process.wait(Duration::ZERO)?.is_none(),
-            "{program} ended as it started:\n{}",
-            process.output()
-        );
-        tokio::time::sleep(Duration::from_millis(2)).await;
-    };
+    let address = start::until(&process, program, || start::announced(&process, "DevTools listening on "));
+    let address = url::Url::parse(&address.await?)?;
 
     let root = Session::connect(address.port().context("DevTools named no port")?, address.path()).await?;
     let version = root.call("Browser.getVersion", json!({})).await?;

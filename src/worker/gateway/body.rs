@@ -6,14 +6,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use bytes::Bytes;
 use http_body_util::{BodyExt, Limited};
-use hyper::StatusCode;
+use hyper::{StatusCode, header::HeaderValue};
 
 use super::{
     Body, Response, header, moving,
     traffic::{Exchange, State, Traffic},
     whole,
 };
-use crate::model::{Digest, outcome::Problem, step::Action};
+use crate::model::{Digest, outcome::Problem, profile::Engine, step::Action};
 
 /// The most that is read of a body that has to be seen whole.
 const LARGEST_BODY: usize = 256 << 20;
@@ -83,6 +83,16 @@ impl Traffic {
         {
             head.headers.remove("content-length");
             bytes = held.into();
+        }
+        // WebKit has no setting that holds an animated image still.
+        if asked.destination == "image"
+            && self.job.profile.engine == Engine::Webkit
+            && moving::is_animated_image(&kind, &bytes)
+            && let Some(first) = moving::first_frame(&bytes)
+        {
+            head.headers.remove("content-length");
+            head.headers.insert("content-type", HeaderValue::from_static("image/png"));
+            bytes = first.into();
         }
         Ok(Response::from_parts(head, whole(bytes)))
     }

@@ -29,3 +29,9 @@ pub fn mentions_parsed_roots(html: &[u8]) -> bool {
         .iter()
         .any(|name| find(html, name.as_bytes()).is_some())
 }
+
+/// As a PNG.
+pub fn first_frame(animated: &[u8]) -> Option<Vec<u8>> {
+    let frame = image::load_from_memory(animated).ok()?.into_rgba8();
+    Some(crate::compare::Image::new(frame.width(), frame.height(), frame.into_raw()).encode())
+}

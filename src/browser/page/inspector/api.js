@@ -1,5 +1,5 @@
 // What the worker may call. Nothing here is asynchronous, so it all works where scripts are off.
-/* global adoptRoot, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
+/* global adoptRoot, allRoots, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
    paintsSomething, unseen, pose, unpose, resetTours, beginTour, moveOn, checkStop, nextInside, endTour, describe */
 
@@ -7,6 +7,7 @@ const firstAddress = location.href;
 
 Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   adoptRoot,
+  allRoots,
   frameOwner: (/** @type {number} */ index) => frameOwners()[index],
   visibleFrames: () => frameOwners().map(isVisible),
   address: () => location.href.slice(location.origin.length),

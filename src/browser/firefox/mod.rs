@@ -1,0 +1,120 @@
+//! Firefox, over WebDriver BiDi. Scripts with Firefox's own privileges, in `privileged/`, do what
+//! BiDi can't: reach workers before their code runs, open closed shadow roots and fill the clipboard.
+
+mod connection;
+mod context;
+mod pages;
+mod settings;
+mod values;
+mod window;
+
+use std::sync::Arc;
+
+use anyhow::Context as _;
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use self::connection::Connection;
+use super::{Browser, Context, Launch, Result, calls::text, start, witness::Witness};
+use crate::{
+    model::{outcome::BrowserInfo, profile::Profile},
+    sandbox::Process,
+};
+
+const EVENTS: [&str; 6] = [
+    "browsingContext",
+    "log.entryAdded",
+    "script.realmCreated",
+    "network.beforeRequestSent",
+    "network.responseCompleted",
+    "network.fetchError",
+];
+
+struct Firefox {
+    remote: Remote,
+    info: BrowserInfo,
+    profile: Profile,
+    _process: Process,
+}
+
+#[derive(Clone)]
+struct Remote {
+    bidi: Connection,
+    /// The browser's own window, where `privileged/parent.js` has run.
+    own_window: Value,
+}
+
+impl Remote {
+    async fn privileged(&self, expression: &str) -> Result<Value> {
+        self.bidi.evaluate(json!({ "context": self.own_window }), expression).await
+    }
+}
+
+pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
+    let (process, address) = start(&launch).await?;
+    let bidi = Connection::open(&address).await?;
+    let prompts = json!({ "default": "ignore", "beforeUnload": "ignore", "file": "dismiss" });
+    let wanted = json!({ "acceptInsecureCerts": true, "unhandledPromptBehavior": prompts });
+    let session = bidi.call("session.new", json!({ "capabilities": { "alwaysMatch": wanted } })).await?;
+    let own = bidi.call("browsingContext.getTree", json!({ "moz:scope": "chrome", "maxDepth": 0 })).await?;
+    let remote = Remote { bidi, own_window: own["contexts"][0]["context"].clone() };
+
+    let scripts =
+        url::Url::from_directory_path(launch.folder.join("chrome")).ok().context("a relative folder")?;
+    let (source, host) = (include_str!("privileged/parent.js"), json!(launch.proxy.ip()));
+    remote
+        .privileged(&format!("(() => {{ {source} setUp({}, {host}) }})()", json!(scripts.as_str())))
+        .await?;
+    remote.bidi.call("session.subscribe", json!({ "events": EVENTS })).await?;
+    remote.bidi.call("network.addIntercept", json!({ "phases": ["beforeRequestSent"] })).await?;
+    let sandbox = "Cc['@mozilla.org/sandbox/sandbox-settings;1'].getService(Ci.mozISandboxSettings)";
+    let sandboxed = remote.privileged(&format!("{sandbox}.effectiveContentSandboxLevel > 0")).await?;
+
+    let raster = settings::raster(launch.profile);
+    let raster = raster.as_object().into_iter().flatten();
+    let info = BrowserInfo {
+        version: format!("Firefox {}", text(&session["capabilities"]["browserVersion"])),
+        raster_settings: raster.map(|(name, value)| format!("{name}={value}")).collect(),
+        sandboxed: sandboxed == true,
+    };
+    Ok(Box::new(Firefox { remote, info, profile: launch.profile.clone(), _process: process }))
+}
+
+/// Gives the process, and the address where it listens.
+async fn start(launch: &Launch<'_>) -> anyhow::Result<(Process, String)> {
+    let program = launch.tools.firefox.as_ref().context("Firefox was not found")?;
+    settings::write(launch.folder, launch.profile, launch.proxy)?;
+    let flags = ["--headless", "--no-remote", "--remote-debugging-port=0", "--remote-allow-system-access"];
+    let command = [program.as_str(), "--profile", launch.folder.as_str()].into_iter().chain(flags);
+    let process = Process::start(command, |command| {
+        // Without the last, a release ignores the setting that turns its remote settings off.
+        let command = command.env("TZ", &launch.profile.timezone).env("MOZ_CRASHREPORTER_DISABLE", "1");
+        command.env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1")
+    })?;
+    let listening = || start::announced(&process, "WebDriver BiDi listening on ws://");
+    let address = start::until(&process, program, listening).await?;
+    Ok((process, address))
+}
+
+#[async_trait]
+impl Browser for Firefox {
+    fn info(&self) -> BrowserInfo {
+        self.info.clone()
+    }
+
+    fn suits(&self, profile: &Profile) -> bool {
+        Profile { viewport: profile.viewport, ..self.profile.clone() } == *profile
+            && self.remote.bidi.is_open()
+    }
+
+    async fn open(
+        &self,
+        profile: &Profile,
+        realm_script: &str,
+        witness: Arc<Witness>,
+    ) -> Result<Box<dyn Context>> {
+        Ok(Box::new(
+            context::FirefoxContext::open(self.remote.clone(), profile, realm_script, witness).await?,
+        ))
+    }
+}

@@ -1,0 +1,2 @@
+// What Firefox gives to its own scripts, and to a worker's debugger.
+declare const Services: any, ChromeUtils: any, Cc: any, Ci: any, Cr: any, Debugger: any, global: any;

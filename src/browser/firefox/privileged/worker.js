@@ -1,0 +1,40 @@
+// Runs beside each worker as its debugger, where no content security policy applies.
+/* global Debugger, global */
+
+/**
+ * Runs inside a shared or service worker, whose errors Firefox reports to no page. It gives the
+ * function that answers with an expression's value and the errors since the last answer.
+ */
+function serveTurns() {
+  /** @type {{ kind: string, message: string }[]} */
+  const problems = [];
+  addEventListener("error", (event) => problems.push({ kind: "page", message: event.message }));
+  addEventListener("unhandledrejection", (event) => problems.push({ kind: "page", message: String(event.reason) }));
+  console.error = (...parts) => problems.push({ kind: "console", message: parts.join(" ") });
+  /** @type {(() => unknown)[]} */
+  const asked = [];
+  // Promises don't settle in a debugger's task, so the expression gets a task of the worker's own.
+  const { port1, port2 } = new MessageChannel();
+  const wake = port2.postMessage.bind(port2);
+  port1.onmessage = async () => {
+    const value = await asked.shift()?.();
+    const data = JSON.stringify([{ value, problems: problems.splice(0) }]);
+    dispatchEvent(new MessageEvent("parity-answer", { data }));
+  };
+  return (/** @type {() => unknown} */ expression) => wake(asked.push(expression));
+}
+
+const debuggee = new Debugger().makeGlobalObjectReference(global);
+/** @type {unknown} */
+let ask;
+
+addEventListener("message", (event) => {
+  const { realmScript, shared, expression } = JSON.parse(event.data);
+  if (expression) return void debuggee.executeInGlobalWithBindings(`ask(() => ${expression})`, { ask });
+  if (shared) {
+    ask = debuggee.executeInGlobal(`(${serveTurns})()`).return;
+    global.addEventListener("parity-answer", (/** @type {MessageEvent} */ answer) => postMessage(answer.data));
+  }
+  debuggee.executeInGlobal(realmScript);
+  return postMessage("[]");
+});
