@@ -15,9 +15,9 @@ use super::{
 use crate::{
     model::{
         Digest,
-        job::{Inspect, Job},
+        job::Job,
         outcome::{Outcome, StopKind},
-        report::{Report, Work},
+        report::Report,
     },
     store::{Key, Output, Stage},
 };
@@ -65,9 +65,10 @@ impl Comparer<'_> {
         let mut part = Report { results: case.judge(round), ..Report::default() };
         notes::add(&mut part, case, round);
         for First { record, origin } in firsts.iter().flatten() {
-            let Work { captures_run, captures_cached, .. } = &mut part.work;
-            *(if *origin == Origin::Captured { captures_run } else { captures_cached }) +=
-                size(&record.outcome);
+            match origin {
+                Origin::Captured => part.work.captures_run += size(&record.outcome),
+                Origin::Cache | Origin::OtherSide => part.work.captures_cached += size(&record.outcome),
+            }
         }
 
         let explanation_key = self.explanation_key(task, &orders, &firsts);
@@ -83,12 +84,13 @@ impl Comparer<'_> {
             let doubted = part.results.iter().any(|check| steadiness::doubts(check, side));
             let wanted =
                 doubted && !contradicted && !(first.record.confirmed && inspections[side].is_empty());
-            wanted.then(|| self.second_capture(side, &order.job, &inspections[side])).transpose()
+            wanted.then(|| self.rig.recapture(side, &order.job, &inspections[side])).transpose()
         })?;
         part.work.confirmations += seconds.iter().flatten().map(size).sum::<u32>();
-        let again = match contradicted {
-            true => [round[REFERENCE]; 2],
-            false => [REFERENCE, CANDIDATE].map(|side| seconds[side].as_ref().or(round[side])),
+        let again = if contradicted {
+            [round[REFERENCE]; 2]
+        } else {
+            [REFERENCE, CANDIDATE].map(|side| seconds[side].as_ref().or(round[side]))
         };
         let steady = [REFERENCE, CANDIDATE].map(|side| {
             !contradicted
@@ -152,10 +154,6 @@ impl Comparer<'_> {
             && have_one_key(orders)
             && self.holds_for_candidate(reference)
             && !was_cut_short(candidate)
-    }
-
-    fn second_capture(&self, side: usize, job: &Job, inspect: &[Inspect]) -> Result<Outcome> {
-        Ok(self.rig.capture(side, &Job { inspect: inspect.to_vec(), ..job.clone() })??)
     }
 
     /// There is a key only where both sides took a capture and its pixels differ.

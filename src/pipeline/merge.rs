@@ -12,6 +12,7 @@ use super::{
 use crate::{
     model::report::{Report, Verdict},
     report::{self, Folders},
+    store::Store,
 };
 
 /// How many missing shards an error names.
@@ -35,6 +36,10 @@ pub fn merge(shards: &[Utf8PathBuf], out: &Utf8Path) -> Result<Verdict> {
     let mut whole =
         read.collect::<Result<_>>().and_then(join).map_err(|error| failed(Report::default(), error, out))?;
     conclude(&mut whole, &Folders(folders.into_iter().map(Into::into).collect()), out)?;
+    // A merge needs no store. With one, `parity open` and `parity accept` find this report.
+    if let Ok(store) = Store::open() {
+        report::remember(store.root(), out.as_ref());
+    }
     report::print_summary(&whole, out.as_ref());
     Ok(whole.verdict)
 }

@@ -8,7 +8,7 @@ use camino::Utf8Path;
 use super::{
     CANDIDATE, REFERENCE, SIDE_NAMES,
     pins::{self, Pins},
-    pool::{App, NoEngine, Pool},
+    pool::{App, NoEngine, Pool, not_run},
     seed::{Seed, Seeder},
     selection::Selection,
     session::Session,
@@ -18,7 +18,7 @@ use crate::{
     config,
     model::{
         Digest,
-        job::Job,
+        job::{Inspect, Job},
         outcome::Outcome,
         plan::{NamedProfile, Plan, Scenario},
         profile::BrowserState,
@@ -72,7 +72,7 @@ impl<'a> Rig<'a> {
             Some(inputs) => tree.select(inputs),
             None => Ok(tree.clone()),
         };
-        let has_helpers = has_helpers(&new.plan);
+        let has_helpers = new.plan.scenarios.iter().any(|scenario| runs_helpers(&scenario.steps));
         let checks = match (has_helpers || new.plan.seed.is_some(), new.prebuilt) {
             (false, _) => None,
             (true, false) => Some(narrow(&new.source.tree)?),
@@ -149,6 +149,12 @@ impl<'a> Rig<'a> {
         self.pools[side].capture(job).with_context(|| format!("the {}, {label}, failed", SIDE_NAMES[side]))
     }
 
+    /// Runs a job once more. An engine that fails now must not excuse what it has already shown.
+    pub(super) fn recapture(&self, side: usize, job: &Job, inspect: &[Inspect]) -> Result<Outcome> {
+        let answer = self.capture(side, &Job { inspect: inspect.to_vec(), ..job.clone() })?;
+        Ok(answer.unwrap_or_else(|NoEngine(reason)| not_run(reason, String::new())))
+    }
+
     /// Runs each selected scenario once on each side, with no cache and no judgement.
     pub fn survey(&self, selection: &Selection, seen: impl Fn(&Job, Outcome) + Sync) -> Result<()> {
         let surveyed = self.session.host.map(&selection.tasks(), |task| {
@@ -181,12 +187,6 @@ impl<'a> Rig<'a> {
 fn seeder<'a>(session: &'a Session, sides: &'a [Side; 2], checks: Option<&'a Tree>) -> Option<Seeder<'a>> {
     let plan = &sides[CANDIDATE].draft.plan;
     Some(Seeder { session, reference: &sides[REFERENCE], plan, recipe: plan.seed.as_ref()?, checks: checks? })
-}
-
-fn has_helpers(plan: &Plan) -> bool {
-    let states = plan.comps.iter().flat_map(|comp| &comp.states).map(|state| &state.steps);
-    let scenarios = plan.scenarios.iter().map(|scenario| &scenario.steps);
-    plan.comps.iter().map(|comp| &comp.steps).chain(states).chain(scenarios).any(|steps| runs_helpers(steps))
 }
 
 pub(super) fn runs_helpers(steps: &[Step]) -> bool {

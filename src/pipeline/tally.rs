@@ -5,12 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail};
 
 use super::{fingerprint::Engines, pool::NoEngine, selection::Task, session::Session};
-use crate::{
-    model::{
-        Digest,
-        report::{Report, RuleReport, Work},
-    },
-    report::counted,
+use crate::model::{
+    Digest,
+    report::{Report, RuleReport, Work},
 };
 
 /// Gives `work` each task whose engine starts, with that engine's fingerprint.
@@ -21,7 +18,7 @@ pub fn each_task(
     report: &mut Report,
     work: impl Fn(&Task, Digest) -> Result<Report> + Sync,
 ) -> Result<()> {
-    session.progress.stage(&format!("checking {}", counted(tasks.len(), "scenario")));
+    session.progress.stage("running the scenarios");
     session.progress.expect(tasks.len());
     let parts = session.host.map(tasks, |task| {
         let fingerprint = engines.fingerprint(task.profile.profile.engine).map_err(Into::into);
@@ -37,16 +34,21 @@ pub fn each_task(
         Ok((part, missing))
     })?;
 
-    let (mut started, mut reasons) = (BTreeSet::new(), BTreeMap::new());
-    for (task, (part, missing)) in tasks.iter().zip(parts) {
-        absorb(report, part);
+    let ran = tasks.iter().zip(&parts).filter(|(_, (_, missing))| missing.is_none());
+    let started: BTreeSet<_> = ran.map(|(task, _)| task.profile.profile.engine).collect();
+    for (task, (mut part, missing)) in tasks.iter().zip(parts) {
         match missing {
-            Some(reason) => drop(reasons.insert(&task.profile.name, reason)),
-            None => drop(started.insert(&task.profile.name)),
+            // An optional profile excuses an engine that is absent, and not one that comes and goes.
+            Some(_) if started.contains(&task.profile.profile.engine) => {
+                part.results.iter_mut().for_each(|check| check.declared = false);
+            }
+            Some(reason) => {
+                let summary = report.profiles.iter_mut().find(|summary| summary.name == task.profile.name);
+                summary.expect("each selected profile was probed").not_run = Some(reason);
+            }
+            None => {}
         }
-    }
-    for profile in report.profiles.iter_mut().filter(|profile| !started.contains(&profile.name)) {
-        profile.not_run = reasons.remove(&profile.name).or(profile.not_run.take());
+        absorb(report, part);
     }
     let not_run = report.profiles.iter().map(|profile| {
         profile.not_run.as_ref().map(|reason| format!("{} was not run: {reason}", profile.engine))

@@ -35,9 +35,7 @@ pub fn explain(rig: &Rig, job: &Job, blamed: usize, takes: [Take; 2], check: &mu
     let finding = if let (Layer::Pixels, [Some(_), Some(_)]) = (check.layer, captures) {
         let mut views = evidence::views(store, outcomes.map(Some), &check.name)?;
         let inspections = compare::inspections(&check.name, &views);
-        let inspected = both(|take| {
-            Ok(rig.capture(takes[take].side, &Job { inspect: inspections[take].clone(), ..job.clone() })??)
-        })?;
+        let inspected = both(|take| rig.recapture(takes[take].side, job, &inspections[take]))?;
         let [first, second] = evidence::shots(inspected.each_ref().map(Some), &check.name);
         compare::explain(&mut views, first, second);
         let causes = Vec::from_iter(views.iter().flat_map(|view| &view.areas).flat_map(|area| &area.causes));

@@ -62,7 +62,7 @@ fn repeat(rig: &Rig, task: &Task, runs: u32) -> Result<Report> {
 
     let sides = [CANDIDATE, REFERENCE].into_iter().filter(|&side| jobs[side].is_some()).cycle();
     for later_side in sides.take(runs.max(2) as usize - 1) {
-        let later = rig.capture(later_side, &job)??;
+        let later = rig.recapture(later_side, &job, &[])?;
         part.work.captures_run += size(&later);
         if steadiness::agree(&first, &later) {
             continue;

@@ -118,14 +118,19 @@ fn shows_nothing(reference: &Capture, candidate: &Capture) -> Option<String> {
 /// A journey's problems are all judged on the candidate alone, these among them.
 fn later_problems(case: Case, round: Round) -> Option<Check> {
     let [reference, candidate] = [round[0]?, round[1]?];
-    let finished = reference.stop.is_none() && candidate.stop.is_none();
-    let quiet = reference.later_problems.is_empty() && candidate.later_problems.is_empty();
-    (finished && !quiet && !case.scenario.is_journey()).then(|| {
-        compared(Check {
-            reference: Some(Digest::of(problem_lines(&reference.later_problems))),
-            candidate: Some(Digest::of(problem_lines(&candidate.later_problems))),
-            ..case.check(LATER_PROBLEMS, Layer::Errors)
-        })
+    let quiet = candidate.later_problems.is_empty()
+        && (reference.later_problems.is_empty() || reference.stop.is_some());
+    if quiet || candidate.stop.is_some() || case.scenario.is_journey() {
+        return None;
+    }
+    let check = Check {
+        reference: Some(Digest::of(problem_lines(&reference.later_problems))),
+        candidate: Some(Digest::of(problem_lines(&candidate.later_problems))),
+        ..case.check(LATER_PROBLEMS, Layer::Errors)
+    };
+    Some(match reference.stop.as_ref().filter(|stop| !is_failure(stop)) {
+        Some(stop) => Check { reason: format!("the reference {}", case.describe(stop)), ..check },
+        None => compared(check),
     })
 }
 

@@ -141,6 +141,10 @@ fn a_problem_after_the_last_capture_is_compared() {
     let steps = scenario(&["a", "click"]);
     assert_eq!(faults(&judged(&steps, [Some(&quiet), Some(&loud)])), ["after the last capture errors fail"]);
     assert_eq!(verdict(judged(&steps, [Some(&loud); 2])), Verdict::Pass);
+    for (kind, expected) in [(StopKind::Behaviour, Verdict::Fail), (StopKind::NotRun, Verdict::Incomplete)] {
+        let reference = stopped(quiet.clone(), 1, kind);
+        assert_eq!(verdict(judged(&steps, [Some(&reference), Some(&loud)])), expected);
+    }
 }
 
 #[test]

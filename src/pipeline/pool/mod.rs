@@ -101,11 +101,7 @@ impl<'a> Pool<'a> {
             }
             Ok(Reply::NoEngine { reason }) => Err(NoEngine(reason)),
             Ok(other) => return Err(self.failure(other)),
-            Err(lost) => {
-                let (reason, log) = (lost.to_string(), worker.last_words());
-                let stop = Stop { step: 0, kind: StopKind::NotRun, reason, screenshot: None, log };
-                return Ok(Ok(Outcome { stop: Some(stop), ..Outcome::default() }));
-            }
+            Err(lost) => return Ok(Ok(not_run(lost.to_string(), worker.last_words()))),
         };
         lock(&self.idle).push(worker);
         Ok(answer)
@@ -168,6 +164,12 @@ impl Drop for Pool<'_> {
             }
         });
     }
+}
+
+/// The outcome of a job about which nothing is known.
+pub(super) fn not_run(reason: String, log: String) -> Outcome {
+    let stop = Stop { step: 0, kind: StopKind::NotRun, reason, screenshot: None, log };
+    Outcome { stop: Some(stop), ..Outcome::default() }
 }
 
 /// No lock here guards a value that a panic could leave half changed.

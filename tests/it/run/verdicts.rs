@@ -73,11 +73,15 @@ fn a_missing_engine_is_never_a_pass() {
 
 #[test]
 fn other_scenarios_go_on_after_a_worker_dies() {
-    // A helper's parent is the worker that started it.
+    // A helper's parent is its reaper, whose parent is the worker.
     let config = r#"
         [[scenario]]
         name = "a fatal one"
-        steps = [{ goto = "/a.html" }, { run = "kill -9 $PPID" }, { capture = "page" }]
+        steps = [
+          { goto = "/a.html" },
+          { run = "kill -9 $(cut -d ' ' -f 4 /proc/$PPID/stat)" },
+          { capture = "page" },
+        ]
         [[scenario]]
         name = "the next one"
         steps = [{ goto = "/a.html" }, { capture = "page" }]"#;
