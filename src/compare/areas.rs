@@ -74,10 +74,16 @@ pub(super) fn grown(rect: &Rect, by: u32) -> Rect {
     }
 }
 
-pub(super) fn shared_pixels(a: &Rect, b: &Rect) -> i64 {
+fn shared_pixels(a: &Rect, b: &Rect) -> i64 {
     let (a, b) = (edges(a), edges(b));
     let length = |axis: usize| (a[axis + 2].min(b[axis + 2]) - a[axis].max(b[axis])).max(0);
     length(0).saturating_mul(length(1))
+}
+
+/// The part of what either box covers that both do, from 0 to 1.
+pub(super) fn likeness(a: &Rect, b: &Rect) -> f64 {
+    let [a_pixels, b_pixels, shared] = [(a, a), (b, b), (a, b)].map(|(a, b)| shared_pixels(a, b) as f64);
+    shared / (a_pixels + b_pixels - shared).max(1.0)
 }
 
 pub(super) fn overlap(a: &Rect, b: &Rect) -> bool {

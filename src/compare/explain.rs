@@ -3,12 +3,10 @@
 //! An edit shows in many computed styles: children inherit it, and boxes around it move and grow. Only the
 //! edits are named. Where none lies under an area, the element that does is named, with what befell it.
 
-use std::cmp::Reverse;
-
 use super::{
-    areas::{grown, overlap, shared_pixels},
+    areas::{grown, likeness, overlap},
     styles::{self, Changes},
-    tree::{Node, matched},
+    tree::{Node, has_moved, is_pseudo, matched},
 };
 use crate::model::{
     job::Inspect,
@@ -80,6 +78,9 @@ impl Finding {
 }
 
 fn examine(nodes: &[Node]) -> Vec<Finding> {
+    // Some engines give sizes as the style sheet has them, `auto` included. Then a changed size is an edit.
+    let root_width = nodes.first().and_then(|root| root.new?.styles.get("width"));
+    let as_written = root_width.is_some_and(|width| !width.ends_with("px"));
     let mut findings: Vec<Finding> = Vec::with_capacity(nodes.len());
     for node in nodes {
         let Some((old, new)) = node.both() else {
@@ -90,8 +91,10 @@ fn examine(nodes: &[Node]) -> Vec<Finding> {
         let all = styles::all_changes(old, new);
         let own =
             styles::own_changes(&all, node.parent.map_or(&Changes::new(), |parent| &findings[parent].all));
-        let (geometry, edits) =
-            own.into_iter().partition(|(property, values)| styles::is_geometry(property, values));
+        let as_laid_out = !as_written || is_pseudo(new);
+        let (geometry, edits) = own
+            .into_iter()
+            .partition(|(property, values)| as_laid_out && styles::is_geometry(property, values));
         let note = (old.text != new.text).then(|| {
             let [old, new] = telling_parts([&old.text, &new.text]);
             format!("text: \"{old}\" → \"{new}\"")
@@ -117,17 +120,17 @@ fn causes(nodes: &[Node], findings: &[Finding], area: &Rect) -> Vec<Cause> {
     let indices = || 0..nodes.len();
     let edit = |index: usize| Cause {
         note: findings[index].note.clone(),
-        ..cause(&nodes[index], &findings[index].edits)
+        ..cause(nodes, index, &findings[index].edits)
     };
 
     let mut edited: Vec<_> = indices().filter(|&index| under[index] && findings[index].is_edit()).collect();
     if edited.is_empty() {
-        edited = indices().filter(|&index| near[index] && findings[index].is_edit()).collect();
+        edited = indices().filter(|&index| near[index] && !findings[index].edits.is_empty()).collect();
     }
     let mut causes: Vec<_> = edited.into_iter().map(edit).collect();
     if !findings.iter().any(Finding::moves_things) {
         let resized = indices().filter(|&index| near[index] && !findings[index].geometry.is_empty());
-        causes.extend(resized.map(|index| cause(&nodes[index], &findings[index].geometry)));
+        causes.extend(resized.map(|index| cause(nodes, index, &findings[index].geometry)));
     }
     if causes.is_empty() {
         causes.extend(bystander(nodes, area));
@@ -153,53 +156,55 @@ fn lying_in(nodes: &[Node], area: &Rect) -> Vec<bool> {
     inside
 }
 
-fn cause(node: &Node, changes: &Changes) -> Cause {
+fn cause(nodes: &[Node], index: usize, changes: &Changes) -> Cause {
     let changes = styles::shortened(changes.clone()).into_iter();
     Cause {
-        element: node.sides().next().map(|element| element.label.clone()).unwrap_or_default(),
+        element: name(nodes, index),
         changes: changes.map(|(property, [old, new])| (property, telling_parts([&old, &new]))).collect(),
         ..Cause::default()
     }
 }
 
-/// What to name where nothing was edited: something restless, or that moved, or the innermost element.
-fn bystander(nodes: &[Node], area: &Rect) -> Option<Cause> {
-    let under = || {
-        nodes
-            .iter()
-            .filter_map(Node::both)
-            .filter(|(old, new)| overlap(&old.rect, area) || overlap(&new.rect, area))
-    };
-    let cover = |(_, new): &(&Element, &Element)| shared_pixels(&new.rect, area);
-    let origin = |element: &Element| (i64::from(element.rect.x), i64::from(element.rect.y));
-    let named = |element: &Element, note: String, follows| Cause {
-        element: element.label.clone(),
-        note: Some(note),
-        follows,
-        ..Cause::default()
-    };
+/// A bare tag says little, so it comes after its nearest ancestor that has an id or a class.
+fn name(nodes: &[Node], index: usize) -> String {
+    let lineage = std::iter::successors(Some(index), |&index| nodes[index].parent);
+    let mut labels = lineage.filter_map(|index| nodes[index].sides().next()).map(|element| &element.label);
+    let own = labels.next().cloned().unwrap_or_default();
+    match labels.find(|label| label.contains(['.', '#'])) {
+        Some(ancestor) if !own.contains(['.', '#']) => format!("{ancestor} {own}"),
+        _ => own,
+    }
+}
 
-    let moved =
-        under().filter(|(old, new)| origin(old) != origin(new)).min_by_key(|pair| Reverse(cover(pair)));
-    if let Some((old, new)) = moved {
-        let ((old_x, old_y), (new_x, new_y)) = (origin(old), origin(new));
-        let ways = [(new_x - old_x, "left", "right"), (new_y - old_y, "up", "down")].into_iter();
-        let ways = ways
-            .filter(|(by, ..)| *by != 0)
-            .map(|(by, back, on)| format!("{} px {}", by.abs(), if by < 0 { back } else { on }));
-        return Some(named(new, format!("moved {}", ways.collect::<Vec<_>>().join(", ")), true));
-    }
-    if let Some((_, new)) = under().filter(|(_, new)| new.restless.is_some()).max_by_key(cover) {
-        return Some(named(new, format!("drawn differently: {}", new.restless.as_ref()?), false));
-    }
-    let (old, new) = under().max_by_key(cover)?;
-    let size = |element: &Element| format!("{}×{}", element.rect.width, element.rect.height);
-    let note = if old.rect == new.rect {
-        "drawn differently".into()
-    } else {
-        format!("resized: {} → {}", size(old), size(new))
+/// What to name where nothing was edited: something that moved, or is restless, or else fits the area best.
+fn bystander(nodes: &[Node], area: &Rect) -> Option<Cause> {
+    let best = |wanted: fn((&Element, &Element)) -> bool| {
+        let pairs = nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.both()?)));
+        let fits = pairs.filter(|(_, pair)| wanted(*pair)).map(|(index, (old, new))| {
+            (likeness(&old.rect, area).max(likeness(&new.rect, area)), index, old, new)
+        });
+        fits.filter(|(fit, ..)| *fit > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))
     };
-    Some(named(new, note, true))
+    let (_, index, old, new) =
+        best(has_moved).or_else(|| best(|(_, new)| new.restless.is_some())).or_else(|| best(|_| true))?;
+    let note = if has_moved((old, new)) {
+        let ways = [(old.rect.x, new.rect.x, "left", "right"), (old.rect.y, new.rect.y, "up", "down")];
+        let ways = ways.into_iter().filter(|(from, to, ..)| from != to);
+        let ways = ways.map(|(from, to, back, on)| {
+            format!("{} px {}", from.abs_diff(to), if to < from { back } else { on })
+        });
+        format!("moved {}", ways.collect::<Vec<_>>().join(", "))
+    } else if old.rect != new.rect {
+        let [old, new] = [old, new].map(|element| format!("{}×{}", element.rect.width, element.rect.height));
+        format!("resized: {old} → {new}")
+    } else if let Some(why) = &new.restless {
+        format!("drawn differently: {why}")
+    } else {
+        "drawn differently, with the same styles".into()
+    };
+    // Where nothing moved at all, this is a change of its own, as when a font's file has changed.
+    let follows = nodes.iter().filter_map(Node::both).any(|(old, new)| old.rect != new.rect);
+    Some(Cause { element: name(nodes, index), note: Some(note), follows, ..Cause::default() })
 }
 
 /// Two long values, cut to where they first differ.

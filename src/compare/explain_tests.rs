@@ -82,7 +82,7 @@ fn a_size_is_the_cause_when_nothing_else_is() {
         let styles = format!("height: {height}px");
         [row("div[0]", ".card", 0, &styles), row("div[0]/img[0]", "img", 0, &styles)]
     };
-    assert_eq!(causes(0, &side(20), &side(24)), ["img  height: 20px → 24px"]);
+    assert_eq!(causes(0, &side(20), &side(24)), [".card img  height: 20px → 24px"]);
 }
 
 #[test]
@@ -111,4 +111,19 @@ fn with_no_edit_names_what_moved_or_is_restless() {
     assert_eq!(causes(0, &[item(0, "a", 10)], &[item(0, "a", 13)]), ["li  moved 3 px down"]);
     let chart = [Element { restless: Some("it is a canvas".into()), ..row("canvas[0]", "#chart", 0, "") }];
     assert_eq!(causes(0, &chart, &chart), ["#chart  drawn differently: it is a canvas"]);
+}
+
+#[test]
+fn what_was_only_pushed_into_or_out_of_sight_is_not_added_or_removed() {
+    let reference = [item(4, "e", 0), item(5, "f", 60), row("li[5]/b[0]", "b", 80, "")];
+    let candidate = [item(3, "d", 0), item(4, "e", 20), item(5, "f", 80)];
+    assert_eq!(causes(0, &reference, &candidate), ["li  moved 20 px down"]);
+}
+
+#[test]
+fn a_huge_unseen_box_is_not_taken_for_what_lies_under_the_area() {
+    let mut sensor = row("div[1]", ".sensor", 0, "");
+    (sensor.rect.width, sensor.rect.height) = (1_000_000, 1_000_000);
+    let side = [row("i[0]", ".icon", 80, ""), sensor];
+    assert_eq!(causes(80, &side, &side), [".icon  drawn differently, with the same styles"]);
 }

@@ -2,11 +2,10 @@
 
 use std::{
     collections::HashMap,
-    ops::Range,
     time::{Duration, Instant},
 };
 
-use similar::{Algorithm, DiffTag, capture_diff_deadline};
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use crate::model::outcome::Element;
 
@@ -67,13 +66,14 @@ impl<'a> Children<'a> {
 pub(super) fn matched<'a>(reference: &'a [Element], candidate: &'a [Element]) -> Vec<Node<'a>> {
     let sides = [Children::new(reference), Children::new(candidate)];
     let deadline = Instant::now() + DEADLINE;
-    let mut nodes = Vec::new();
+    let mut nodes: Vec<Node> = Vec::new();
     let mut pending = vec![(None, "", "")];
     while let Some((parent, old_path, new_path)) = pending.pop() {
         let mut pairs = Vec::new();
         align(&sides, [sides[0].of(old_path), sides[1].of(new_path)], 0, deadline, &mut pairs);
         let first = nodes.len();
-        let known = (0..pairs.len()).filter(|&index| is_known(&pairs, index));
+        let parent_moved = parent.and_then(|index: usize| nodes[index].both()).is_some_and(has_moved);
+        let known = (0..pairs.len()).filter(|&index| is_known(&pairs, index, parent_moved));
         nodes.extend(known.map(|index| Node { old: pairs[index].0, new: pairs[index].1, parent }));
         for (index, node) in nodes.iter().enumerate().skip(first).rev() {
             pending.extend(node.both().map(|(old, new)| (Some(index), old.path.as_str(), new.path.as_str())));
@@ -106,15 +106,7 @@ fn align<'a>(
         };
         siblings[side].iter().map(key).collect::<Vec<_>>()
     });
-    let all = |keys: &[_]| -> Range<usize> { 0..keys.len() };
-    for op in capture_diff_deadline(
-        Algorithm::Myers,
-        &old_keys,
-        all(&old_keys),
-        &new_keys,
-        all(&new_keys),
-        Some(deadline),
-    ) {
+    for op in capture_diff_slices_deadline(Algorithm::Myers, &old_keys, &new_keys, Some(deadline)) {
         let (old, new) = (&old[op.old_range()], &new[op.new_range()]);
         if op.tag() == DiffTag::Equal {
             pairs.extend(old.iter().zip(new).map(|(old, new)| (Some(*old), Some(*new))));
@@ -124,23 +116,34 @@ fn align<'a>(
     }
 }
 
+/// Such as `div[2]`.
+fn last_step(element: &Element) -> &str {
+    element.path.rsplit('/').next().unwrap_or_default()
+}
+
 fn tag(element: &Element) -> &str {
-    let last = element.path.rsplit('/').next().unwrap_or_default();
-    last.split('[').next().unwrap_or_default()
+    last_step(element).split('[').next().unwrap_or_default()
+}
+
+pub(super) fn is_pseudo(element: &Element) -> bool {
+    last_step(element).contains("::")
+}
+
+pub(super) fn has_moved((old, new): (&Element, &Element)) -> bool {
+    (old.rect.x, old.rect.y) != (new.rect.x, new.rect.y)
 }
 
 /// Only what lies in the inspected areas is listed, so an element that one side lacks may just have been
 /// pushed out of them. It was really added or removed if its neighbours show that it had no way out.
-fn is_known(pairs: &[Pair], index: usize) -> bool {
-    let (Some(element), None) = (pairs[index].0.xor(pairs[index].1), pairs[index].0.zip(pairs[index].1))
-    else {
-        return true;
-    };
+fn is_known(pairs: &[Pair], index: usize, parent_moved: bool) -> bool {
+    let Some(element) = pairs[index].0.xor(pairs[index].1) else { return true };
     let before = pairs[..index].iter().rev().find_map(|(old, new)| old.zip(*new));
-    match before {
-        Some((old, new)) => {
-            old.rect == new.rect || pairs[index..].iter().any(|(old, new)| old.zip(*new).is_some())
-        }
-        None => element.rect.x >= 0 && element.rect.y >= 0,
+    let after = pairs[index..].iter().find_map(|(old, new)| old.zip(*new));
+    match (before, after) {
+        (Some(_), Some(_)) => true,
+        (Some((old, new)), None) => old.rect == new.rect,
+        // Had it come or gone, the next of its kind would have another number.
+        (None, Some((old, new))) if tag(old) == tag(element) => last_step(old) != last_step(new),
+        (None, _) => !parent_moved && element.rect.x >= 0 && element.rect.y >= 0,
     }
 }

@@ -288,7 +288,7 @@ pub struct Cause {
     /// What happened to it, if that is no change of style: it was added, say, or its text changed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
-    /// It was not edited itself: it only moved, grew or was drawn differently.
+    /// It was not edited itself, and only shows that the layout changed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub follows: bool,
 }

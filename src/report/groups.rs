@@ -13,6 +13,8 @@ const CONTEXT_CHARS: usize = 24;
 #[derive(Debug)]
 pub(super) struct Group {
     pub(super) status: Status,
+    /// The config allows for these not being run.
+    pub(super) declared: bool,
     pub(super) layers: BTreeSet<Layer>,
     /// What changed. Never empty.
     pub(super) lines: Vec<String>,
@@ -40,11 +42,16 @@ pub(super) fn of(report: &Report) -> Vec<Group> {
         let Change { lines, identity } = change(check);
         // A capture that was added, or not reached, says the same in each of its three layers.
         let spans_layers = check.layer <= Layer::Errors && identity.is_none();
-        let key =
-            (check.status, (!spans_layers).then_some(check.layer), identity.unwrap_or_else(|| lines.clone()));
+        let (status, declared) = (check.status, check.declared);
+        let key = (
+            status,
+            declared,
+            (!spans_layers).then_some(check.layer),
+            identity.unwrap_or_else(|| lines.clone()),
+        );
         let position = *by_change.entry(key).or_insert(groups.len());
         if position == groups.len() {
-            groups.push(Group { status: check.status, layers: BTreeSet::new(), lines, members: Vec::new() });
+            groups.push(Group { status, declared, layers: BTreeSet::new(), lines, members: Vec::new() });
         }
         let group = &mut groups[position];
         group.layers.insert(check.layer);
@@ -55,6 +62,7 @@ pub(super) fn of(report: &Report) -> Vec<Group> {
     groups.sort_by_key(|group| {
         let layer = group.layers.first().copied();
         (
+            group.declared,
             group.status,
             !matches!(layer, Some(Layer::Behaviour | Layer::Readback)),
             layer,
@@ -62,6 +70,16 @@ pub(super) fn of(report: &Report) -> Vec<Group> {
         )
     });
     groups
+}
+
+/// For a summary: without the results of an engine that was not run, which a notice tells in one line.
+pub(super) fn beyond_notices<'a>(report: &Report, groups: &'a [Group]) -> Vec<&'a Group> {
+    let absent: Vec<_> = report.profiles.iter().filter(|profile| profile.not_run.is_some()).collect();
+    let was_run = |check: &Check| absent.iter().all(|profile| profile.name != check.profile);
+    let is_news = |group: &&Group| {
+        group.status != Status::NotRun || group.members.iter().any(|&index| was_run(&report.results[index]))
+    };
+    groups.iter().filter(is_news).collect()
 }
 
 pub(super) fn place(check: &Check) -> [&str; 3] {

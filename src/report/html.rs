@@ -113,6 +113,7 @@ struct Place<'a> {
 #[derive(Serialize)]
 struct GroupData {
     status: Status,
+    declared: bool,
     layers: String,
     lines: Vec<String>,
     /// Indices of a place and of one of its checks.
@@ -178,6 +179,7 @@ impl<'a> Data<'a> {
             let lines = group.lines.iter().take(MAX_GROUP_LINES).map(|line| visible(line));
             GroupData {
                 status: group.status,
+                declared: group.declared,
                 layers: group.layer_names(),
                 lines: lines.chain((more > 0).then(|| format!("… and {more} more"))).collect(),
                 members: group.members.iter().map(|&index| positions[index]).collect(),

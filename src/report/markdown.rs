@@ -2,7 +2,7 @@
 
 use super::{
     facts::{self, Section, one_line},
-    groups::Group,
+    groups::{self, Group},
 };
 use crate::model::report::{Report, Verdict};
 
@@ -40,7 +40,7 @@ pub(super) fn render(report: &Report, groups: &[Group]) -> String {
     }
     append(
         &mut page,
-        groups.iter().map(|group| render_group(report, group)),
+        groups::beyond_notices(report, groups).iter().map(|group| render_group(report, group)),
         MAX_GROUPS,
         ROOM_FOR_GROUPS,
         "changes",

@@ -89,7 +89,7 @@ fn template(text: &str) -> ProgressStyle {
     ProgressStyle::with_template(text).expect("the template is valid").progress_chars("━╸ ")
 }
 
-/// Later lines are indented, so that a CI runner takes none of them for a line of ours.
+/// Keeps a message's lines, and indents the later ones.
 fn visible_lines(text: &str) -> String {
     text.lines().map(visible).collect::<Vec<_>>().join("\n  ")
 }

@@ -51,6 +51,7 @@ fn summary(report: &Report, out: &Path, to: &mut impl Write) -> io::Result<()> {
         writeln!(to)?;
     }
     let groups = groups::of(report);
+    let groups = groups::beyond_notices(report, &groups);
     for group in groups.iter().take(MAX_GROUPS) {
         write_group(report, group, to)?;
     }

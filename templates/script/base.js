@@ -36,7 +36,7 @@
  *
  * @typedef {{scenario: string, profile: string, name: string, checks: Check[]}} Place
  * @typedef {[place: number, check: number]} Position
- * @typedef {{status: Status, layers: string, lines: string[], members: Position[]}} Group
+ * @typedef {{status: Status, declared?: boolean, layers: string, lines: string[], members: Position[]}} Group
  * @typedef {Node | string | false | undefined} Child
  */
 

@@ -8,7 +8,7 @@ const MODES = { side: "Side by side", slider: "Slider", flicker: "Flicker", diff
 /** What the reader chose holds from one result to the next. */
 const preferred = { pixels: /** @type {Mode} */ ("side"), comp: /** @type {Mode} */ ("overlay"), boxes: true };
 
-const CROP = { width: 220, height: 96, margin: 10 };
+const CROP = { width: 180, height: 96, margin: 10 };
 
 class ImageViewer {
   element = make("div", "images");
@@ -180,8 +180,7 @@ class ImageViewer {
    */
   #card({ rect, causes }, index) {
     const where = make("small", "", `${rect.width}×${rect.height} px at ${rect.x}, ${rect.y}`);
-    const { reference, candidate } = this.#pictures;
-    const crops = [reference, candidate].map((picture) => picture && cropElement(picture, rect));
+    const crops = Object.values(this.#pictures).map((picture) => cropElement(picture, rect));
     const card = toggle(
       false,
       () => this.#zoomToArea(index),

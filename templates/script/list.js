@@ -157,7 +157,8 @@ class ResultList {
   #arrange() {
     this.#rows = [];
     let top = 0;
-    for (const group of [...data.groups, this.#passed()]) {
+    const declared = data.groups.filter((group) => group.declared);
+    for (const group of [...data.groups.filter((group) => !group.declared), this.#passed(), ...declared]) {
       const members = this.#matching(group);
       if (members.length === 0) continue;
       /** @type {(kind: Row["kind"], height: number, position?: Position) => void} */

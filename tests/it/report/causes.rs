@@ -22,12 +22,17 @@ h1 { margin: 0 0 8px }
 <button id=save>Save</button>";
 
 /// An edit of the page, and all that should be said of it.
-const EDITS: [(&str, &str, &str); 7] = [
+const EDITS: [(&str, &str, &str); 8] = [
     ("gap: 10px", "gap: 11px", ".divider  gap: 10px → 11px"),
     ("0 0 8px", "0 0 12px", "h1  margin-bottom: 8px → 12px"),
     ("rgb(0, 0, 0)", "rgb(9, 0, 0)", ".note  color: rgb(0, 0, 0) → rgb(9, 0, 0)"),
     ("padding: 4px", "padding: 6px", ".note  padding: 4px → 6px"),
     ("height: 20px", "height: 24px", ".bar  height: 20px → 24px"),
+    (
+        "4px }\n.bar { height: 20px",
+        "5px }\n.bar { height: 9px",
+        ".bar  height: 20px → 9px\n.note  padding: 4px → 5px",
+    ),
     ("<li>Cy", "<li>Bo<li>Cy", "li  added"),
     (">Save<", ">Send now<", "#save  text: \"Save\" → \"Send now\""),
 ];

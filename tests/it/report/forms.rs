@@ -37,7 +37,7 @@ fn markdown_leads_with_what_bounds_the_verdict_and_tells_a_change_once() {
             .unwrap_or_else(|| panic!("no {expected:?} in its place:\n{markdown}"))
             .1;
     }
-    assert_eq!(markdown.matches(".divider").count(), 1);
+    assert_eq!([".divider", "no driver"].map(|said| markdown.matches(said).count()), [1, 1]);
 }
 
 #[test]
