@@ -119,6 +119,13 @@ impl Draft {
         let build = if self.prebuilt {
             self.source.tree.clone()
         } else {
+            for input in self.plan.build.inputs.iter().flatten().filter(|_| index == CANDIDATE) {
+                if self.source.tree.select(std::slice::from_ref(input))?.entries().is_empty() {
+                    report
+                        .warnings
+                        .push(format!("{input:?} in [build] inputs names no file of the candidate"));
+                }
+            }
             session.progress.stage(&format!("building the {name}, {}", self.source.label));
             let (store, sandbox) = (session.store(), &session.host.sandbox);
             let builder = Builder { store, sandbox, project: session.project.as_ref() };

@@ -20,9 +20,10 @@ fn a_build_sees_only_its_inputs_and_runs_again_only_for_them() {
         r#"prepare = "echo ready > prepared"
            command = "test -e prepared && test ! -e notes.md && test ! -e .git && cp -r src dist && pwd >> dist/index.html"
            output = "dist"
-           inputs = ["src"]"#,
+           inputs = ["src", "stiles"]"#,
     );
-    assert_eq!(builds(&project.parity(&[]).exits(0)).0, 1);
+    let first = project.parity(&[]).exits(0).says(r#""stiles" in [build] inputs names no file"#);
+    assert_eq!(builds(&first).0, 1);
     project.write("notes.md", "edited");
     assert_eq!(builds(&project.parity(&[]).exits(0)).0, 0);
 
