@@ -22,6 +22,9 @@ use crate::{
     sandbox::Process,
 };
 
+/// How long a seeded app has, after SIGTERM, to write what it still holds in memory.
+const TIME_TO_SAVE: Duration = Duration::from_secs(10);
+
 const POLL: Duration = Duration::from_millis(5);
 /// The port in `ORIGIN`, which the app can have where the worker has a network of its own.
 const OWN_PORT: u16 = 4173;
@@ -55,6 +58,7 @@ pub async fn seed(setup: &Arc<Setup>, command: &str, now: Timestamp, limit: Dura
     if let Err(failure) = finish(&seeding, limit).await {
         bail!("the seed {failure}\n{}\nThe server's log:\n{}", seeding.output(), app.log());
     }
+    app.server.iter().for_each(|server| server.terminate(TIME_TO_SAVE));
     if !file.exists() {
         return Ok(Exports::new());
     }
