@@ -41,7 +41,7 @@ const DOCUMENTS: [(&str, &str); 4] = [
 
 /// Makes the folder ready before a run, and removes the last verdict, which must not outlive a killed run.
 pub fn prepare(out: &Path) -> Result<()> {
-    claim(out)?;
+    let _turn = claim(out)?;
     for (name, _) in DOCUMENTS {
         remove(&out.join(name))?;
     }
@@ -57,10 +57,7 @@ pub fn write(report: &mut Report, blobs: &dyn Blobs, out: &Path) -> Result<()> {
         report: &'a Report,
     }
 
-    claim(out)?;
-    // Two runs that share a folder take turns. A file system without locks still gets its report.
-    let turn = File::open(out)?;
-    let _ = turn.lock();
+    let _turn = claim(out)?;
     evidence::write(report, blobs, out)?;
     let report = &*report;
     let groups = groups::of(report);
@@ -132,7 +129,13 @@ pub fn is_in(folder: &Path) -> bool {
     starts_with_mark(&folder.join(name), mark)
 }
 
-fn claim(out: &Path) -> Result<()> {
+/// Gives the locked folder, so that two runs that share it take turns.
+fn claim(out: &Path) -> Result<File> {
+    let folder = fs::create_dir_all(out).and_then(|()| File::open(out));
+    let folder =
+        folder.with_context(|| format!("cannot make the report's folder {out:?}: choose another --out"))?;
+    // A file system without locks still gets its report.
+    let _ = folder.lock();
     for (name, mark) in DOCUMENTS {
         let path = out.join(name);
         ensure!(
@@ -141,14 +144,13 @@ fn claim(out: &Path) -> Result<()> {
         );
     }
     let is_new = fs::read_dir(out).map_or(true, |mut entries| entries.next().is_none());
-    fs::create_dir_all(out).with_context(|| format!("cannot make the report's folder {out:?}"))?;
     // A report that git saw would be part of the next run's source.
     if let Some(ours) = out.ancestors().take(2).find(|folder| folder.ends_with(".parity")) {
         ignore_in_git(ours, "*\n")?;
     } else if is_new {
         ignore_in_git(out, &names().map(|name| format!("/{name}\n")).collect::<String>())?;
     }
-    Ok(())
+    Ok(folder)
 }
 
 fn starts_with_mark(path: &Path, mark: &str) -> bool {

@@ -14,7 +14,7 @@ const ROOM_FOR_GROUPS: usize = 40_000;
 const ROOM: usize = 60_000;
 const MAX_GROUPS: usize = 25;
 const MAX_LINES: usize = 8;
-const MAX_ITEMS: usize = 10;
+const MAX_ITEMS: usize = 16;
 const MAX_CHARS: usize = 400;
 
 pub(super) fn render(report: &Report, groups: &[Group]) -> String {

@@ -16,7 +16,7 @@ use crate::model::report::{Report, Status, Verdict};
 
 const MAX_GROUPS: usize = 40;
 const MAX_LINES: usize = 6;
-const MAX_MEMBERS: usize = 12;
+const MAX_MEMBERS: usize = 20;
 const MAX_ENTRIES: usize = 8;
 const MAX_CHANGE_CHARS: usize = 200;
 const MAX_PROSE_CHARS: usize = 1000;
@@ -96,10 +96,11 @@ fn write_group(report: &Report, group: &Group, to: &mut impl Write) -> io::Resul
     writeln!(to, "{colour}{}{colour:#} {DIM}{}{DIM:#}", group.status, group.layer_names())?;
     let is_reason = group.remark(&report.results[group.members[0]]).is_none();
     let limit = if is_reason { MAX_PROSE_CHARS } else { MAX_CHANGE_CHARS };
-    for line in group.lines.iter().take(MAX_LINES) {
+    let lines: Vec<_> = group.lines.iter().flat_map(|text| text.lines()).collect();
+    for line in lines.iter().take(MAX_LINES) {
         writeln!(to, "  {BOLD}{}{BOLD:#}", one_line(line, limit))?;
     }
-    write_rest(group.lines.len(), MAX_LINES, "  ", to)?;
+    write_rest(lines.len(), MAX_LINES, "  ", to)?;
     for check in group.members.iter().take(MAX_MEMBERS).map(|&index| &report.results[index]) {
         let remark =
             group.remark(check).map(|remark| format!("  {DIM}{}{DIM:#}", one_line(remark, MAX_PROSE_CHARS)));

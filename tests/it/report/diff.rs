@@ -1,10 +1,10 @@
 use std::{io::Cursor, os::unix::fs::PermissionsExt, process::Stdio};
 
-use image::{ImageFormat, RgbaImage};
+use image::{DynamicImage, ImageFormat, RgbaImage};
 use parity::compare::Image;
 
 use super::fixture::square_at;
-use crate::support::{BINARY, Project};
+use crate::support::{BINARY, Project, repository};
 
 fn with_two_images() -> Project {
     let project = Project::new();
@@ -14,7 +14,8 @@ fn with_two_images() -> Project {
 
 fn encoded(image: Image, format: ImageFormat) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
-    RgbaImage::from_raw(image.width, image.height, image.rgba).unwrap().write_to(&mut bytes, format).unwrap();
+    let image = DynamicImage::from(RgbaImage::from_raw(image.width, image.height, image.rgba).unwrap());
+    image.to_rgb8().write_to(&mut bytes, format).unwrap();
     bytes.into_inner()
 }
 
@@ -25,6 +26,10 @@ fn one_level_of_one_channel_fails_and_another_encoding_passes() {
     faint.rgba[2] -= 1;
     project.write("faint.png", faint.encode()).write("a.webp", encoded(square_at(10), ImageFormat::WebP));
     project.parity(&["diff", "a.png", "a.webp"]).exits(0).says("PASS");
+    project.write("a.gif", encoded(square_at(10), ImageFormat::Gif));
+    project.parity(&["diff", "a.png", "a.gif"]).exits(0);
+    project.write("a.jpg", encoded(square_at(10), ImageFormat::Jpeg));
+    project.parity(&["diff", "a.png", "a.jpg"]).exits(1);
 
     let run = project.parity(&["diff", "a.png", "faint.png"]).exits(1).says("1 px differ");
     let view = &run.results()[0]["evidence"]["views"][0];
@@ -80,7 +85,10 @@ fn claiming(side: u32, frames: Option<u32>) -> Vec<u8> {
 fn huge_broken_and_animated_images_are_refused_in_little_memory() {
     let project = with_two_images();
     let whole = square_at(10).encode();
+    let looping = |name| std::fs::read(repository("seeds/gauntlet/after/assets").join(name)).unwrap();
     for (bytes, cause) in [
+        (looping("loop.gif"), "animated"),
+        (looping("loop.webp"), "animated"),
         (claiming(60_000, None), "60000×60000 is too large"),
         (claiming(4, Some(2)), "animated"),
         (claiming(4, None), "broken PNG"),
