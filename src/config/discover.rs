@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
+use globset::GlobBuilder;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
@@ -27,6 +28,10 @@ pub fn discover(plan: &Plan, build: &dyn Files) -> Result<Vec<Scenario>> {
         (false, true) => html_files(plan, base, build)?,
         (false, false) => Vec::new(),
     };
+    for pattern in &plan.exclude {
+        let excluded = GlobBuilder::new(pattern).literal_separator(true).build()?.compile_matcher();
+        found.retain(|scenario| !excluded.is_match(&scenario.name));
+    }
     found.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(found)
 }

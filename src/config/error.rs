@@ -121,7 +121,7 @@ fn unknown_name(span: Range<usize>, message: &str) -> Option<Mistake> {
     let mistake = Mistake::new(span, format!("unknown {term} `{written}`"));
     let ours = IN_OTHER_TOOLS.iter().find(|(ours, theirs)| theirs.contains(&written) && known.contains(ours));
     Some(match written {
-        "pages" | "include" | "storybook" | "now" => {
+        "pages" | "include" | "exclude" | "storybook" | "now" => {
             mistake.help("this key belongs to the main config: move it above the first [table] there")
         }
         "tolerance" | "threshold" => {

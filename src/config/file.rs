@@ -41,6 +41,9 @@ pub(super) struct FileSpec {
     /// The build is a Storybook, and each of its stories is a scenario.
     #[serde(default)]
     storybook: bool,
+    /// Globs of the HTML files or story ids to leave out, such as "partials/**".
+    #[serde(default)]
+    exclude: Vec<At<String>>,
     /// The page's clock: a time, or "{name}" for a value that the seed exports.
     #[schemars(with = "Option<String>")]
     now: Option<At<toml::Value>>,
@@ -134,6 +137,7 @@ fn assemble(spec: FileSpec, parts: &[Included]) -> Checked<Plan> {
         seed: spec.seed.map(recipes::seed).transpose()?,
         profiles: profiles::profiles(&spec.profiles)?,
         storybook: spec.storybook,
+        exclude: recipes::globs(&spec.exclude)?,
         shared: Scenario {
             timing: spec.timing.over(Timing::default()),
             rules: noise::rules(&spec.rule)?,
@@ -149,6 +153,9 @@ fn assemble(spec: FileSpec, parts: &[Included]) -> Checked<Plan> {
         sequences.add(&part.sequences, document).map_err(|mistake| mistake.within(document))?;
     }
     plan.scenarios = scenarios(&spec.pages, parts, &sequences, &plan)?;
+    if let Some(pattern) = spec.exclude.first().filter(|_| !plan.storybook && !plan.scenarios.is_empty()) {
+        return Err(pattern.mistake("with pages or scenarios listed, no HTML files are found to exclude"));
+    }
     plan.comps = comp::comps(spec.comp, &sequences)?;
     Ok(plan)
 }
@@ -165,7 +172,7 @@ fn scenarios(
         if !names.insert(&path.value) {
             return Err(path.mistake("this page is listed twice"));
         }
-        scenarios.push(scenario::listed_page(path, &plan.shared)?);
+        scenarios.push(scenario::listed_page(path, plan)?);
     }
     for (document, part) in parts {
         for spec in &part.scenario {

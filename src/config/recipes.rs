@@ -145,6 +145,10 @@ fn base(path: &str) -> Result<String, String> {
 fn inputs(patterns: At<Vec<At<String>>>) -> Checked<Vec<String>> {
     patterns
         .blame(refuse_if(patterns.is_empty(), "`inputs` can't be empty: leave it out to use all files"))?;
+    globs(&patterns)
+}
+
+pub(super) fn globs(patterns: &[At<String>]) -> Checked<Vec<String>> {
     patterns.iter().map(|pattern| glob(pattern).map(|glob| glob.glob().to_owned())).collect()
 }
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    checks,
+    checks::{self, Refusal, refuse_if},
     error::Checked,
     fill,
     noise::{self, ExcuseSpec, MockSpec, RuleSpec},
@@ -17,9 +17,10 @@ use super::{
 };
 use crate::model::{
     job::Timing,
-    plan::{Each, Plan, Scenario},
+    plan::{Each, Plan, Scenario, Serve},
     profile::BrowserState,
-    step::{Action, Area, Step},
+    protocol::Routing,
+    step::{Action, Area, Step, address_matches},
 };
 
 /// Steps to take in a fresh browser, on a fresh copy of the seed.
@@ -115,6 +116,7 @@ pub(super) fn scenario(spec: &ScenarioSpec, sequences: &Sequences, plan: &Plan) 
             return Err(mistake.help("remove it, or add an `expect` or a `readback` step"));
         }
     }
+    spec.name.blame(within_base(&scenario, &plan.serve))?;
     // With no seed to wait for, mistakes in filling can be shown at their line.
     if plan.seed.is_none() {
         spec.name.blame(fill::repeat(&scenario, &BTreeMap::new()))?;
@@ -123,9 +125,26 @@ pub(super) fn scenario(spec: &ScenarioSpec, sequences: &Sequences, plan: &Plan) 
 }
 
 /// One entry of `pages`.
-pub(super) fn listed_page(path: &At<String>, shared: &Scenario) -> Checked<Scenario> {
-    path.blame(checks::path(path))?;
-    Ok(page(path, path, None, shared))
+pub(super) fn listed_page(path: &At<String>, plan: &Plan) -> Checked<Scenario> {
+    let scenario = page(path, path, None, &plan.shared);
+    path.blame(checks::path(path).and_then(|()| within_base(&scenario, &plan.serve)))?;
+    Ok(scenario)
+}
+
+/// Outside its base, a static build answers nothing but 404.
+fn within_base(scenario: &Scenario, serve: &Serve) -> Refusal {
+    let Serve::Static(Routing { base, .. }) = serve else { return Ok(()) };
+    scenario.steps.iter().try_for_each(|step| {
+        let Action::Goto { url, status: None } = &step.action else { return Ok(()) };
+        let path = url.split(['?', '#']).next().unwrap_or(url);
+        let answered = url.contains('{')
+            || address_matches(&format!("{base}*"), &format!("{path}/"))
+            || scenario.mocks.iter().any(|mock| mock.request.matches("GET", url));
+        refuse_if(
+            !answered,
+            format!("the build is served under {base}: write \"{base}{}\"", url.trim_start_matches('/')),
+        )
+    })
 }
 
 /// A scenario that opens an address and takes the one capture `page`.

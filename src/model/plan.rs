@@ -28,6 +28,8 @@ pub struct Plan {
     pub scenarios: Vec<Scenario>,
     /// Each story of the built Storybook is a scenario.
     pub storybook: bool,
+    /// Globs of the HTML files or stories that are not scenarios.
+    pub exclude: Vec<String>,
     pub comps: Vec<Comp>,
     /// The settings that the file gives every scenario, as one with no name and no steps.
     pub shared: Scenario,

@@ -38,6 +38,8 @@ fn mistakes_in_settings() {
         ("pages = ['/',\n'/']", 2, "listed twice"),
         ("pages = ['/',\n'about.html']", 2, "start it with one `/`"),
         ("pages = ['//other.test/']", 1, "not a path of the app"),
+        ("pages = ['/app?a', '/app/b',\n'/apple']\nserve.base = '/app'", 2, "write \"/app/apple\""),
+        ("pages = ['/']\nexclude = ['a.html']", 2, "to exclude"),
         ("pages = '/'", 1, "expected a list"),
         ("\nbuild = 'make'", 2, "expected a table"),
         ("pages = [\n", 1, "unclosed array"),

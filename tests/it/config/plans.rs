@@ -121,6 +121,8 @@ fn each_html_file_is_a_scenario_unless_some_are_listed() {
         ]
     );
     assert_eq!(found[0].gaps, ["x"]);
+    let kept = config::discover(&plan("exclude = ['a b/**', 'my*']"), &build).unwrap();
+    assert_eq!(Vec::from_iter(kept.iter().map(|scenario| &scenario.name)), ["index.html"]);
     assert_eq!(config::discover(&plan("pages = ['/']"), &build).unwrap(), []);
 }
 
