@@ -107,6 +107,35 @@ function outerScroller(element) {
 }
 
 /**
+ * @param {Element} outer
+ * @param {Element} inner
+ * @param {Axis} across
+ */
+function liesAlong(outer, inner, { start, end }) {
+  const [lane, rect] = [outer.getBoundingClientRect(), inner.getBoundingClientRect()];
+  return rect[start] >= lane[start] - 1 && rect[end] <= lane[end] + 1;
+}
+
+/**
+ * A sticky element moves only inside its parent, so nothing passes under one whose siblings all
+ * stand beside it. A table's cells move over the other rows too.
+ * @param {Element} element
+ * @param {Axis} across
+ */
+function hasOwnLane(element, { start, end }) {
+  const { position, display } = getComputedStyle(element);
+  if (position !== "sticky" || display.startsWith("table") || !element.parentElement) return false;
+  if (getComputedStyle(element.parentElement).display === "contents") return false;
+  const own = element.getBoundingClientRect();
+  return [...element.parentElement.childNodes].every((sibling) => {
+    if (!(sibling instanceof Element)) return !(sibling instanceof Text && sibling.data.trim());
+    const rect = sibling.getBoundingClientRect();
+    const unknown = getComputedStyle(sibling).display === "contents";
+    return sibling === element || (!unknown && Math.min(rect[end], own[end]) - Math.max(rect[start], own[start]) < 1);
+  });
+}
+
+/**
  * The longest stretch of a scroller's window that nothing floats over.
  * @param {Element} element
  * @param {Axis} axis
@@ -117,12 +146,21 @@ function clearBand(element, axis) {
   const length = view[axis.end] - view[axis.start];
   const { floating, placed } = surveyed();
   const over = isPage(element) ? floating : [...floating, ...placed.filter((other) => !holds(element, other))];
-  const covered = over
-    .filter((other) => !holds(other, element) && other.checkVisibility({ visibilityProperty: true, opacityProperty: true }))
+  const across = AXES[1 - AXES.indexOf(axis)];
+  /** @type {(other: Element, along: Axis) => boolean} */
+  const spans = (other, { start, end }) => {
+    const rect = other.getBoundingClientRect();
+    return rect[end] - rect[start] >= (view[end] - view[start]) * 0.75;
+  };
+  const shown = over.filter(
+    (other) => !holds(other, element) && other.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
+  );
+  // No scrolling gets out from under a sidebar or a backdrop.
+  const sidebars = shown.filter((other) => (spans(other, axis) && !spans(other, across)) || hasOwnLane(other, across));
+  const covered = shown
+    .filter((other) => !spans(other, axis) && !sidebars.some((bar) => holds(bar, other) && liesAlong(bar, other, across)))
     .flatMap((other) => overlap(other.getBoundingClientRect(), view) ?? [])
     .map((box) => [box[axis.start], box[axis.end]])
-    // No scrolling gets out from under a sidebar or a backdrop.
-    .filter(([start, end]) => end - start < length * 0.75)
     .sort(([one], [other]) => one - other);
   /** @type {[number, number]} */
   let longest = [view[axis.start], view[axis.start]];

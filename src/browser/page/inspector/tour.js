@@ -9,6 +9,7 @@
  * @property {boolean} scrolls
  * @property {number} sign -1 where offsets are negative, as they are from right to left
  * @property {number} seen how far the content has been shown
+ * @property {number} left where it stood before its last move, or -1
  * @property {number} firstRange
  *
  * @typedef {object} Tour
@@ -17,7 +18,8 @@
  * @property {number[]} home
  * @property {Animation | undefined} unsnapped
  * @property {boolean} started
- * @property {boolean} corrected
+ * @property {Lane} [moved] the lane that moved last
+ * @property {number[]} [corrected] where it was sent back to at this stop
  * @property {Set<Element>} visited the scrollers and frames that were toured at this stop
  */
 
@@ -46,13 +48,13 @@ function beginTour(onPage) {
   // An animation overrides the style and leaves no trace in the DOM.
   const snaps = getComputedStyle(element).scrollSnapType !== "none";
   const unsnapped = snaps ? element.animate({ scrollSnapType: ["none", "none"] }, { fill: "both" }) : undefined;
-  const lanes = AXES.map((axis) => ({ axis, scrolls: scrollsAlong(element, axis), sign: 1, seen: 0, firstRange: scrollRange(element, axis) }));
+  const lanes = AXES.map((axis) => ({ axis, scrolls: scrollsAlong(element, axis), sign: 1, seen: 0, left: -1, firstRange: scrollRange(element, axis) }));
   if (lanes.some((lane) => lane.scrolls)) {
     scrollToPosition(element, lanes.map((lane, index) => (lane.scrolls ? -lane.firstRange : home[index])));
     for (const lane of lanes) if (scrollPosition(element, lane.axis) < -0.5) lane.sign = -1;
     scrollToPosition(element, home);
   }
-  tours.push({ element, lanes, home, unsnapped, started: false, corrected: false, visited: new Set() });
+  tours.push({ element, lanes, home, unsnapped, started: false, visited: new Set() });
   return isPage(element) ? "page" : labelOf(element);
 }
 
@@ -89,7 +91,7 @@ function moveOn() {
   const tour = tours[tours.length - 1];
   const { element, lanes } = tour;
   const before = AXES.map((axis) => scrollPosition(element, axis));
-  tour.corrected = false;
+  tour.corrected = undefined;
   tour.visited.clear();
   if (!tour.started) {
     tour.started = true;
@@ -99,12 +101,12 @@ function moveOn() {
   for (const lane of lanes.filter(({ scrolls }) => scrolls)) {
     const { at, near, far, length } = progress(element, lane);
     if (at >= scrollRange(element, lane.axis) - 1) {
-      lane.seen = 0;
+      [lane.seen, lane.left] = [0, -1];
       continue;
     }
-    if (at + far <= lane.seen) return "held";
+    if (at <= lane.left && lane === tour.moved) return "held";
     if (at > lane.firstRange + MOST_GROWTH * length) return "endless";
-    lane.seen = at + far;
+    [lane.seen, lane.left, tour.moved] = [at + far, at, lane];
     scrollLanes(tour, (other, now) => (other === lane ? Math.floor(lane.seen - near) : other.seen && now));
     return "moved";
   }
@@ -118,13 +120,16 @@ function moveOn() {
 function checkStop() {
   const tour = tours[tours.length - 1];
   const { element } = tour;
-  /** @type {(lane: Lane) => number} */
-  const furthest = (lane) => Math.max(0, Math.floor(lane.seen - progress(element, lane).near));
-  const skips = tour.lanes.some((lane) => lane.scrolls && progress(element, lane).at > furthest(lane) + 1);
-  if (!skips) return "fine";
+  const places = tour.lanes.map((lane) => progress(element, lane));
+  const wanted = tour.corrected ?? places.map(({ at, near, length }, index) => {
+    const { scrolls, seen, left } = tour.lanes[index];
+    if (!scrolls || (seen && tour.lanes[index] !== tour.moved)) return at;
+    return seen && Math.floor(Math.max(seen - near, left + length / 8));
+  });
+  if (places.every(({ at }, index) => at <= wanted[index] + 1)) return "fine";
   if (tour.corrected) return "held";
-  tour.corrected = true;
-  scrollLanes(tour, (lane, now) => Math.min(now, furthest(lane)));
+  tour.corrected = wanted;
+  scrollLanes(tour, (lane, now) => Math.min(now, wanted[tour.lanes.indexOf(lane)]));
   return "moved";
 }
 
