@@ -72,7 +72,7 @@ impl Context for ChromiumContext {
         let [width, height] = self.targets.lock().profile.viewport;
         // The screen's own pointer rests at its origin, where it would hover the page.
         let page = json!({ "url": "about:blank", "browserContextId": self.id, "newWindow": true,
-                           "left": 100, "top": 100, "width": width, "height": height });
+                           "left": 1, "top": 1, "width": width, "height": height });
         self.root.call("Target.createTarget", page).await?;
         let window = self.take_window().ok_or_else(|| Fault::Broken("Chromium opened no window".into()))?;
         Ok(Box::new(window))
