@@ -13,7 +13,7 @@ import pages
 from store import NotFound, Record, Store
 
 STATIC = Path(__file__).parent / "static"
-STATIC_TYPES = {".css": "text/css", ".js": "text/javascript"}
+STATIC_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript"}
 HEARTBEAT_SECONDS = 60
 
 
@@ -79,7 +79,7 @@ def health(request: Request) -> Response:
     return as_json({"now": request.store.now()})
 
 
-@route("GET", r"/static/(\w+\.(?:css|js))")
+@route("GET", r"/static/([\w-]+\.(?:css|html|js))")
 def static_file(request: Request) -> Response:
     file = STATIC / request.key
     return Response(f"{STATIC_TYPES[file.suffix]}; charset=utf-8", [file.read_bytes()])
