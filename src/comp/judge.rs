@@ -89,6 +89,8 @@ impl Judge<'_> {
             (Status::Fail, format!("{} gave HTTP {status}", self.spec.comp.page))
         } else if let Some(gap) = capture.and_then(|capture| capture.gaps.first()) {
             (Status::NotRun, format!("coverage gap {}: {}", gap.kind, gap.detail))
+        } else if capture.is_some_and(|capture| capture.shots.len() > 1) {
+            (Status::Fail, "the element doesn't fit the viewport: give the comp a larger `viewport`".into())
         } else if let Some(png) = png {
             match target.align(picture::decode(&(self.blobs)(png)?)?) {
                 Ok(shot) => return Ok(Some((outcome, shot))),

@@ -21,4 +21,8 @@ impl Blobs {
         fs::write(self.0.join(digest.to_string()), bytes)?;
         Ok(digest)
     }
+
+    pub fn get(&self, digest: Digest) -> io::Result<Vec<u8>> {
+        fs::read(self.0.join(digest.to_string()))
+    }
 }

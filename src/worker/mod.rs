@@ -2,6 +2,7 @@
 
 mod actions;
 mod app;
+mod asset;
 mod blobs;
 mod capture;
 mod checks;

@@ -106,7 +106,7 @@ impl Stage {
                 self.traffic.hold(name, request);
                 Ok(())
             }
-            Action::Asset(_) => Err(Fault::Unsupported("assets can't be measured".into()).into()),
+            Action::Asset(query) => self.measure_asset(query).await,
             action => {
                 self.act(action).await?;
                 self.pane().owes_frame = true;

@@ -1,7 +1,8 @@
 // What the worker may call. Nothing here is asynchronous, so it all works where scripts are off.
 /* global adoptRoot, allRoots, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
-   paintsSomething, unseen, pose, unpose, resetTours, beginTour, moveOn, checkStop, nextInside, endTour, describe */
+   paintsSomething, unseen, pose, unpose, resetTours, beginTour, moveOn, checkStop, nextInside, endTour, describe,
+   findImages, suppressImages, overriddenImages, restoreImages, geometry */
 
 const firstAddress = location.href;
 
@@ -53,4 +54,10 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   checkStop,
   nextInside,
   endTour,
+
+  findImages,
+  suppressImages,
+  overriddenImages,
+  restoreImages,
+  geometry,
 });
