@@ -6,8 +6,7 @@ let
   toolchain = unpack "parity-toolchain" (pins.debs [ "build" ]) ''
     ln -s gcc usr/bin/cc
     for package in ${toString pins.rust}; do
-      ${debian.load "$out" "/usr/bin/unzip"} -p $package 'pkg-*' |
-        ${debian.load "$out" "/usr/bin/zstd"} -dc | tar -x -C usr
+      ${debian.unpackConda "$out" "$package" "usr"}
     done
   '';
 

@@ -72,7 +72,7 @@ END
 }
 
 conda() {
-  need micromamba "Rust from conda-forge"
+  need micromamba "conda-forge's packages"
   CONDA_PKGS_DIRS=$work/conda micromamba create --yes --quiet --prefix "$work/conda-prefix" \
     --override-channels --channel conda-forge --no-deps "$@"
 }

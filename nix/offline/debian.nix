@@ -46,6 +46,11 @@ busybox: rec {
   # Starts a program with its tree's libraries, in the caller's file system.
   load = root: program: "${libraries root}/ld-linux-x86-64.so.2 --library-path ${libraries root} ${root}${program}";
 
+  # Unpacks a conda package into a folder, with the unzip and zstd of a tree.
+  unpackConda = root: package: folder: ''
+    ${load root "/usr/bin/unzip"} -p ${package} 'pkg-*' |
+        ${load root "/usr/bin/zstd"} -dc | tar -x -C ${folder}'';
+
   # Starts the command that follows with the tree as its system. `bind` is how to mount /usr.
   enter =
     root: bind:

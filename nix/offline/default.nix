@@ -28,6 +28,11 @@ let
     }
   '';
 
+  firefox = debian.runCommand "parity-firefox" { } ''
+    ${debian.unpackConda unwrapped.toolchain pins.firefox "."}
+    mv bin/FirefoxApp $out
+  '';
+
   needed =
     pins.debs (
       groups
@@ -37,6 +42,7 @@ let
       ]
     )
     ++ [ pins.busybox ]
+    ++ (if builtins.elem "firefox" engines then [ pins.firefox ] else [ ])
     ++ pins.rust
     ++ pins.crates;
 in
@@ -53,7 +59,7 @@ import ../runtime.nix {
   tools = {
     shell = "/bin/sh";
     chromium = "/usr/lib/chromium/chromium-headless-shell";
-    firefox = "/usr/lib/firefox-esr/firefox-esr";
+    firefox = "${firefox}/firefox";
     webkit = {
       driver = "/usr/bin/WebKitWebDriver";
       library = "${libraries}/libwebkit2gtk-4.1.so.0";

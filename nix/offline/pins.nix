@@ -27,6 +27,11 @@ let
     };
 
   debian = mapAttrs (name: deb: deb // { inherit name; }) lock.debian;
+
+  conda = mapAttrs (
+    name: it:
+    pin "conda" "${name}=${it.version}=${it.build}" "${name}-${it.version}-${it.build}.conda" it.sha256
+  ) lock.conda;
 in
 assert lock.version == 1;
 {
@@ -40,11 +45,11 @@ assert lock.version == 1;
   # Unpacked by the script, since without it nothing here can unpack anything.
   busybox = pin "busybox" "busybox-static=${debian.busybox-static.version}" "busybox" lock.busybox;
 
-  rust = attrValues (
-    mapAttrs (
-      name: it: pin "conda" "${name}=${it.version}=${it.build}" "${name}-${it.version}-${it.build}.conda" it.sha256
-    ) lock.conda
-  );
+  inherit (conda) firefox;
+  rust = [
+    conda.rust
+    conda.rust-std-x86_64-unknown-linux-gnu
+  ];
 
   crates = map (crate: pin "crate" crate.name "${crate.name}-${crate.version}.crate" crate.checksum) (
     filter (crate: crate ? checksum) (fromTOML (readFile ../../Cargo.lock)).package

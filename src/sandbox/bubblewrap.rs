@@ -4,6 +4,7 @@ use std::fs;
 
 use anyhow::{Result, anyhow, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
+use rustix::fs::{Access, access};
 
 use super::{Folder, Scratch};
 use crate::runtime::{Runtime, entries, home};
@@ -76,6 +77,7 @@ impl Bubblewrap {
                 .try_into()?,
         };
         let mut mounts = Arguments::default();
+        protect_kernel(&mut mounts);
         mount_system(&mut mounts, runtime);
         mount_toolchains(&mut mounts, runtime);
         let settings = scratch.folder("etc")?;
@@ -107,6 +109,14 @@ impl Bubblewrap {
         command.add(["--bind", temp.as_str(), "/tmp"]);
         command.0.extend_from_slice(&self.mounts.0);
         command
+    }
+}
+
+/// To the kernel, a command that root starts is still root, whatever uid it sees. It could set
+/// `core_pattern`, and so have any program run outside the sandbox.
+fn protect_kernel(mounts: &mut Arguments) {
+    if access("/proc/sys/kernel/core_pattern", Access::WRITE_OK).is_ok() {
+        mounts.show(Utf8Path::new("/proc/sys"));
     }
 }
 

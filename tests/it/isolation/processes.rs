@@ -1,7 +1,8 @@
-//! Processes that try to outlive their command, or parity. Each holds a lock while it lives.
+//! How processes end, and what they may do to the machine meanwhile.
 
 use std::{
     fs::{self, File},
+    process::Stdio,
     thread,
     time::Duration,
 };
@@ -9,7 +10,7 @@ use std::{
 use super::{build, site};
 use crate::support::{BINARY, Project};
 
-/// With no sandbox, whose process namespace would end the daemon anyway.
+/// A build that starts a daemon, which holds a lock while it lives. It needs `--no-sandbox`.
 fn daemon_then(rest: &str) -> Project {
     let project = site("");
     let (lock, started) = (project.beside("lock"), project.beside("started"));
@@ -36,7 +37,13 @@ fn sigkill_leaves_no_process_and_the_next_run_sweeps_the_scratch_folder() {
     let project = daemon_then("sleep 600");
     let temp = project.beside("temp");
     fs::create_dir_all(temp.join("parity-notes")).unwrap();
-    let mut parity = project.command(BINARY).arg("--no-sandbox").env("TMPDIR", &temp).spawn().unwrap();
+    let mut parity = project
+        .command(BINARY)
+        .arg("--no-sandbox")
+        .env("TMPDIR", &temp)
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     while !project.beside("started").exists() {
         assert_eq!(parity.try_wait().unwrap(), None);
         thread::sleep(Duration::from_millis(10));
@@ -72,4 +79,11 @@ fn a_seeded_app_has_time_to_save_as_it_stops() {
         python3 -m http.server -b 127.0.0.1 -d "$PARITY_DATA" "$PORT" & wait"#,
     );
     project.replace("parity.toml", r#"["/"]"#, r#"["/saved.html"]"#).commit().parity(&[]).exits(0);
+}
+
+#[test]
+fn a_build_may_not_change_the_kernels_settings_even_for_root() {
+    let writable =
+        "find /proc/sys/kernel/core_pattern /proc/sys/kernel/modprobe /proc/sysrq-trigger -writable";
+    build(&site(&format!("[build]\ncommand = '! {writable} | grep .'\noutput = 'site'")), |run| run).exits(0);
 }

@@ -4,14 +4,13 @@ use std::{
     collections::BTreeSet,
     fs,
     os::unix::{fs::PermissionsExt, process::CommandExt},
-    path::Path,
     process::Command,
     sync::LazyLock,
 };
 
 use serde_json::Value;
 
-use super::{BOTH_SITES, PINNED, images, nix, two_sites};
+use super::{BOTH_SITES, PINNED, add_to_store, images, in_wrapper, pinned_manifest, two_sites};
 use crate::{
     isolation::without_user_namespaces,
     support::{BINARY, Project, read_json, succeed},
@@ -91,27 +90,37 @@ fn no_sandbox_draws_as_the_sandbox_does_where_user_namespaces_are_denied() {
     assert_eq!(read_json(&unconfined.path(".parity/report/report.json"))["runtime"]["sandboxed"], false);
 }
 
-/// The pinned runtime, but with a script for Chromium. It finds the real one in `$real`, and
-/// whatever was put in the folder `browser` beside the project in `$here`.
-fn with_browser_script(project: &Project, script: &str) -> impl Fn(&Project) -> Command + use<> {
-    let add = |path: &Path| succeed(nix(project, "nix-store").arg("--add").arg(path)).trim().to_owned();
-    let wrapper = fs::read_to_string(&*PINNED).unwrap();
-    let after =
-        |start: &str| wrapper.split_once(start).unwrap().1.split_whitespace().next().unwrap().to_owned();
-    let mut manifest = read_json(Path::new(&after("PARITY_RUNTIME=")));
+/// The pinned runtime, with a script that starts its Chromium in another way on "another host".
+/// That host differs only in a resource limit, which no key holds.
+struct TwoHosts {
+    program: String,
+    manifest: String,
+}
 
-    let start = project.beside("browser/start");
-    fs::create_dir_all(project.beside("browser")).unwrap();
-    fs::write(&start, format!("#!/bin/sh\nreal={} here=${{0%/*}}\n{script}", manifest["tools"]["chromium"]))
-        .unwrap();
-    fs::set_permissions(&start, fs::Permissions::from_mode(0o755)).unwrap();
-    manifest["tools"]["chromium"] = format!("{}/start", add(&project.beside("browser"))).into();
-    fs::write(project.beside("runtime.json"), manifest.to_string()).unwrap();
+impl TwoHosts {
+    /// The script finds Chromium in `$real`, and the files of `browser/`, beside the project, in `$here`.
+    fn new(project: &Project, script: &str) -> Self {
+        let start = project.beside("browser/start");
+        let mut manifest = pinned_manifest();
+        let real = &manifest["tools"]["chromium"];
+        let usual = format!(r#"real={real} here=${{0%/*}}; [ "$(ulimit -t)" = 86400 ] || exec "$real" "$@""#);
+        fs::create_dir_all(project.beside("browser")).unwrap();
+        fs::write(&start, format!("#!/bin/sh\n{usual}\n{script}")).unwrap();
+        fs::set_permissions(&start, fs::Permissions::from_mode(0o755)).unwrap();
+        manifest["tools"]["chromium"] = format!("{}/start", add_to_store(project, "browser")).into();
+        fs::write(project.beside("runtime.json"), manifest.to_string()).unwrap();
+        Self { program: in_wrapper("exec "), manifest: add_to_store(project, "runtime.json") }
+    }
 
-    let (program, manifest) = (after("exec "), add(&project.beside("runtime.json")));
-    move |project| {
-        let mut command = project.command(&program);
-        command.env("PARITY_RUNTIME", &manifest);
+    fn usual(&self, project: &Project) -> Command {
+        let mut command = project.command(&self.program);
+        command.env("PARITY_RUNTIME", &self.manifest);
+        command
+    }
+
+    fn other(&self, project: &Project) -> Command {
+        let mut command = project.command("prlimit");
+        command.args(["--cpu=86400", &self.program]).env("PARITY_RUNTIME", &self.manifest);
         command
     }
 }
@@ -120,7 +129,7 @@ fn with_browser_script(project: &Project, script: &str) -> impl Fn(&Project) -> 
 fn an_emulated_processor_without_avx_draws_the_same() {
     let project = two_sites();
     project.copy(&which::which("qemu-x86_64-static").unwrap(), "../browser/qemu");
-    let parity = with_browser_script(
+    let hosts = TwoHosts::new(
         &project,
         r#"case $* in
         *--type=renderer* | *--type=gpu-process*) exec "$here/qemu" -cpu Nehalem "$real" "$@" ;;
@@ -128,41 +137,35 @@ fn an_emulated_processor_without_avx_draws_the_same() {
         *) exec "$real" --no-sandbox --no-zygote --browser-subprocess-path="$0" "$@" ;;
         esac"#,
     );
-    project.write("parity.toml", "[timing]\ntimeout = '5m'");
-    Drawn::by(&project, &mut parity(&project)).assert_same_as(&PLAIN);
+    // Emulation is too slow for the probe's time limit, so this run probes first.
+    project.write("parity.toml", "[timing]\ntimeout = '10m'");
+    project
+        .finish(hosts.usual(&project).args(["--base-build", "before", "--candidate-build", "before"]))
+        .exits(0);
+    Drawn::by(&project, &mut hosts.other(&project)).assert_same_as(&PLAIN);
 }
 
 #[test]
 fn hosts_that_draw_the_probe_differently_share_no_captures() {
-    let publisher = two_sites();
-    publisher.write("parity.toml", "[build]\noutput = 'before'").commit();
-    // One runtime, which draws in other colours on a host that differs only in a limit that no key holds.
-    let parity = with_browser_script(
-        &publisher,
-        r#"[ "$(ulimit -t)" = 86400 ] && set -- "$@" --force-color-profile=generic-rgb; exec "$real" "$@""#,
-    );
-    let keys: Value = serde_json::from_str(&succeed(parity(&publisher).args(["cache", "keygen"]))).unwrap();
-    let remote = format!("file://{}", publisher.beside("remote").display());
-    let host = |cache: &str| {
-        let mut command = parity(&publisher);
-        command.env("XDG_CACHE_HOME", publisher.beside(cache)).env("PARITY_REMOTE", &remote);
-        command.env("PARITY_TRUSTED_KEYS", keys["public"].as_str().unwrap());
-        command
+    let project = two_sites();
+    project.write("parity.toml", "[build]\noutput = 'before'").commit();
+    let hosts = TwoHosts::new(&project, r#"exec "$real" "$@" --force-color-profile=generic-rgb"#);
+    let keys: Value =
+        serde_json::from_str(&succeed(hosts.usual(&project).args(["cache", "keygen"]))).unwrap();
+    let run = |command: &mut Command, cache: &str| {
+        command.env("XDG_CACHE_HOME", project.beside(cache));
+        command.env("PARITY_REMOTE", format!("file://{}", project.beside("remote").display()));
+        project.finish(command.env("PARITY_TRUSTED_KEYS", keys["public"].as_str().unwrap())).exits(0).report
     };
-    let first = publisher.finish(&mut host("first")).exits(0).report;
-    succeed(
-        host("first").args(["cache", "push"]).env("PARITY_SIGNING_KEY", keys["secret"].as_str().unwrap()),
-    );
+    let first = run(&mut hosts.usual(&project), "first");
+    let secret = keys["secret"].as_str().unwrap();
+    run(hosts.usual(&project).args(["cache", "push"]).env("PARITY_SIGNING_KEY", secret), "first");
 
-    let alike = publisher.finish(&mut host("alike")).exits(0).report;
+    let alike = run(&mut hosts.usual(&project), "alike");
     assert_eq!(alike["runtime"]["fingerprint"], first["runtime"]["fingerprint"]);
     assert_eq!(alike["work"]["captures_run"], 0);
 
-    let other = host("other");
-    let mut limited = publisher.command("prlimit");
-    limited.arg("--cpu=86400").arg(other.get_program());
-    limited.envs(other.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let unlike = publisher.finish(&mut limited).exits(0).report;
+    let unlike = run(&mut hosts.other(&project), "unlike");
     assert_ne!(unlike["runtime"]["fingerprint"], first["runtime"]["fingerprint"]);
     assert_eq!(unlike["work"]["captures_run"], first["work"]["captures_run"]);
 }

@@ -5,15 +5,19 @@ mod flake;
 
 use std::{
     collections::BTreeSet,
+    ffi::OsStr,
     fs,
+    os::unix::fs::symlink,
     path::{Path, PathBuf},
     process::Command,
     sync::LazyLock,
 };
 
+use serde_json::{Value, json};
+
 use crate::{
-    demo, isolation,
-    support::{Project, Run, repository, succeed},
+    demo, gauntlet, isolation,
+    support::{Project, Run, read_json, repository, succeed},
 };
 
 /// The `parity` command of `.#parity-offline`.
@@ -31,6 +35,21 @@ fn nix(project: &Project, program: &str) -> Command {
     let mut command = project.command(program);
     command.env("NIX_CONFIG", format!("{settings}flake-registry = {}", registry.display()));
     command
+}
+
+/// Adds a path beside the project to the Nix store.
+fn add_to_store(project: &Project, path: &str) -> String {
+    succeed(nix(project, "nix-store").arg("--add").arg(project.beside(path))).trim().to_owned()
+}
+
+/// The word that follows this text in the pinned `parity`, which is a script.
+fn in_wrapper(text: &str) -> String {
+    let wrapper = fs::read_to_string(&*PINNED).unwrap();
+    wrapper.split_once(text).unwrap().1.split_whitespace().next().unwrap().to_owned()
+}
+
+fn pinned_manifest() -> Value {
+    read_json(Path::new(&in_wrapper("PARITY_RUNTIME=")))
 }
 
 /// Sites `before` and `after`, whose page of blurs, blends and text differs by one pixel of margin.
@@ -71,6 +90,11 @@ fn the_script_runs_the_demo_in_the_callers_folder_and_says_pinned() {
 }
 
 #[test]
+fn every_gauntlet_page_is_right() {
+    gauntlet::assert_every_page_is_right(&*PINNED);
+}
+
+#[test]
 fn a_build_has_nothing_of_the_hosts() {
     let project = Project::new();
     project
@@ -86,6 +110,30 @@ fn a_build_has_nothing_of_the_hosts() {
     let run =
         project.finish(&mut command).exits(2).says("seen: /usr/bin /parity/home C.UTF-8 UTC 0022 parity 0.");
     run.says("node: not found").says("`toolchains`");
+}
+
+/// A runtime from nixpkgs has this shape: every program is in the store, and there is no `/usr`.
+#[test]
+fn a_runtime_with_no_system_tree_runs_scripts_and_a_manifest_outside_the_store_is_refused() {
+    let project = Project::new();
+    let shell = PathBuf::from(in_wrapper("#!"));
+    fs::create_dir(project.beside("bin")).unwrap();
+    for program in ["env", "ls", "sh"] {
+        symlink(&shell, project.beside("bin").join(program)).unwrap();
+    }
+    let mut manifest = pinned_manifest();
+    manifest["root"] = Value::Null;
+    manifest["tools"]["shell"] = json!(shell);
+    manifest["path"] = json!([add_to_store(&project, "bin")]);
+    fs::write(project.beside("runtime.json"), manifest.to_string()).unwrap();
+    project.write("parity.toml", "[build]\ncommand = 'chmod +x look && ./look'");
+    project.write("look", "#!/usr/bin/env sh\n/bin/sh -c 'echo seen: $(ls /usr /usr/bin)'; false").commit();
+
+    let run = |manifest: &OsStr| {
+        project.finish(project.command(in_wrapper("exec ")).env("PARITY_RUNTIME", manifest)).exits(2)
+    };
+    run(add_to_store(&project, "runtime.json").as_ref()).says("seen: /usr: bin /usr/bin: env");
+    run(project.beside("runtime.json").as_ref()).says("nothing pins");
 }
 
 #[test]
