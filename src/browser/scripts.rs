@@ -5,7 +5,7 @@ macro_rules! bundle {
         concat!(
             "(() => {\n'use strict';\n",
             // A page may put its own things under these names.
-            "const { Animation, Event, MessageEvent, Promise, Request, URL } = globalThis;\n",
+            "const { Animation, Event, Map, MessageEvent, Promise, Request, Set, URL, WeakRef } = globalThis;\n",
             $(include_str!(concat!("page/", $folder, "/", $file, ".js")),)* "})();\n")
     };
 }
@@ -13,7 +13,7 @@ macro_rules! bundle {
 /// Controls time, chance, motion and the order of results. It runs in the page's own world, in
 /// frames and in workers, because that is where the page finds its clocks.
 pub const REALM: &str = bundle!("main":
-    "patch" "clock" "chance" "timers" "pending" "requests" "background" "workers"
+    "patch" "clock" "chance" "timers" "pending" "bodies" "requests" "background" "workers"
     "document" "animations" "media" "errands" "turn");
 
 /// Looks at the page, from a world that the page can't reach.

@@ -21,6 +21,8 @@ use crate::model::{
 #[derive(Deserialize)]
 struct Reading {
     text: String,
+    /// Nothing hides it, though it may have no size.
+    rendered: bool,
     value: Option<String>,
     attributes: BTreeMap<String, String>,
 }
@@ -76,20 +78,18 @@ impl Stage {
         let target = match matches.target {
             Ok(_) if should_be_hidden => return Ok(Some(format!("{locator} should not be visible"))),
             Err(_) if should_be_hidden && !reads => return Ok(None),
-            // A value or an attribute can be asked of a hidden field, or of a `meta` element.
-            Err(_)
-                if reads
-                    && expected.visible != Some(true)
-                    && (should_be_hidden || expected.text == TextChecks::default()) =>
-            {
-                self.find(locator, true).await?.target
-            }
+            // A hidden field has a value and attributes, and an empty element has a text.
+            Err(_) if reads && expected.visible != Some(true) => self.find(locator, true).await?.target,
             target => target,
         };
         Ok(match target {
             Ok(frame) => {
                 let reading: Reading = self.inspect(&frame.id, "readTarget", json!([])).await?;
-                reading.fault(expected).map(|fault| format!("{locator} {fault}"))
+                let unseen = !reading.rendered && !should_be_hidden && expected.text != TextChecks::default();
+                unseen
+                    .then(|| "is not visible".into())
+                    .or_else(|| reading.fault(expected))
+                    .map(|fault| format!("{locator} {fault}"))
             }
             Err(reason) => Some(reason),
         })

@@ -166,7 +166,9 @@ impl Stage {
         let mut names: Vec<_> = awaited.iter().map(String::as_str).collect();
         names.sort_unstable();
         names.dedup();
-        Halt::not_run(if names.is_empty() {
+        Halt::not_run(if self.witness.is_flooded_with_events() {
+            format!("the page didn't come to rest within {}: it opens dialogs without end", self.limit())
+        } else if names.is_empty() {
             format!(
                 "the page didn't come to rest within {}: its requests or messages never stop",
                 self.limit()

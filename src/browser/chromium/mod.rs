@@ -62,7 +62,7 @@ const OTHER_FLAGS: &[&str] = &[
     "--disable-site-isolation-trials",
     "--disable-features=IsolateSandboxedIframes,BackForwardCache,PaintHolding,Prerender2,\
      BackgroundResourceFetch,ThreadedBodyLoader,ThreadedPreloadScanner,DeferRendererTasksAfterInput,\
-     SpareRendererForSitePerProcess,LocalNetworkAccessChecks",
+     SpareRendererForSitePerProcess,LocalNetworkAccessChecks,ViewTransitionOnNavigation",
 ];
 
 struct Chromium {

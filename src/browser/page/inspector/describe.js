@@ -1,5 +1,5 @@
 // The elements under some areas, with their styles, so that a report can say why pixels changed.
-/* global allElements, parentOf, shadowOf, labelOf, collapse, overlap, boxOf */
+/* global allElements, parentOf, shadowOf, labelOf, collapse, textOf, overlap, boxOf */
 /* exported describe */
 
 const MOST_IN_AN_AREA = 40;
@@ -34,6 +34,7 @@ function stylesOf(element, pseudo) {
   const names = [...used].filter((name) => !REPEATED_STYLES.test(name));
   const styles = Object.fromEntries(names.map((name) => [name, computed?.getAll(name).join(", ") ?? used.getPropertyValue(name)]));
   if (element instanceof HTMLImageElement && !pseudo) styles.src = element.currentSrc.replace(location.origin, "").slice(0, 200);
+  if (element instanceof HTMLInputElement && !pseudo) styles.checked = String(element.checked);
   return styles;
 }
 
@@ -53,11 +54,13 @@ function describe(areas) {
   return all.filter((element) => chosen.has(element) && !element.matches("head, script, style")).flatMap((element) => {
     const drawn = ["::before", "::after"].filter((pseudo) => !/^(none|normal)$/.test(getComputedStyle(element, pseudo).content));
     const ownText = [...(shadowOf(element) ?? element).childNodes].filter((node) => node instanceof Text);
+    const isField = element.matches("input:not([type=password]), textarea, select");
+    const text = isField ? textOf(element) : ownText.map((node) => node.data).join("");
     return ["", ...drawn].map((pseudo) => ({
       path: pathOf(element) + (pseudo && `/${pseudo}`),
       label: labelOf(element) + pseudo,
       box: boxOf(element.getBoundingClientRect()),
-      text: pseudo ? "" : collapse(ownText.map((node) => node.data).join("")).slice(0, 300),
+      text: pseudo ? "" : collapse(text).slice(0, 300),
       styles: stylesOf(element, pseudo),
       restless: Object.entries(RESTLESS).find(([selector]) => element.matches(selector))?.[1] ?? null,
     }));

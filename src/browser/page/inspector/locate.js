@@ -70,6 +70,7 @@ function pick(index) {
 function readTarget() {
   return {
     text: textOf(target),
+    rendered: target.checkVisibility({ visibilityProperty: true }),
     value: "value" in target ? String(target.value) : null,
     attributes: Object.fromEntries(attributesOf(target)),
   };

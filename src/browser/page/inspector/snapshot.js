@@ -18,6 +18,8 @@ function liveState(element) {
   } else if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     if (element.value !== element.defaultValue) state.value = attributeValue(element, "value", element.value);
   }
+  const field = /** @type {HTMLInputElement} */ (element);
+  if (field.validity?.customError) state.validationMessage = field.validationMessage;
   return Object.entries(state).map(([name, value]) => ` .${name}=${JSON.stringify(value)}`).join("");
 }
 

@@ -10,9 +10,11 @@ const PROMISING_METHODS = {
   CookieStore: "delete get getAll set",
   FileSystemDirectoryHandle: "getDirectoryHandle getFileHandle removeEntry",
   FileSystemFileHandle: "createSyncAccessHandle createWritable getFile",
+  FileSystemWritableFileStream: "seek truncate write",
   FontFace: "load",
   FontFaceSet: "load",
   IDBFactory: "databases",
+  LockManager: "query",
   MediaDevices: "enumerateDevices",
   NavigatorUAData: "getHighEntropyValues",
   OfflineAudioContext: "startRendering",
@@ -32,6 +34,8 @@ function orderResultsOf(owner, names) {
     wrapMethod(owner, name, (native, self, args) => inOrder(`${name}()`, native.apply(self, args)));
   }
 }
+
+const queryLocks = scope.LockManager?.prototype.query;
 
 for (const [kind, names] of Object.entries(PROMISING_METHODS)) orderResultsOf(scope[kind]?.prototype, names);
 orderResultsOf(scope, "createImageBitmap");
@@ -69,6 +73,21 @@ function awaitEventsOf(owner, names, endings) {
 awaitEventsOf(scope.IDBFactory?.prototype, "open deleteDatabase", "success error blocked");
 awaitEventsOf(scope.IDBDatabase?.prototype, "transaction", "complete abort");
 awaitEventsOf(scope.FileReader?.prototype, "readAsArrayBuffer readAsBinaryString readAsDataURL readAsText", "load error abort");
+
+// A lock that another holds may never come, so only one that is free is waited for.
+wrapMethod(scope.LockManager?.prototype, "request", (native, locks, args) => {
+  const [name, callback, finish] = [args[0], args.at(-1), enqueue({ what: "a lock" })];
+  const granted = (/** @type {Lock} */ lock) => {
+    finish();
+    return callback(lock);
+  };
+  const released = native.call(locks, ...args.slice(0, -1), granted).finally(() => finish());
+  queryLocks.call(locks).then(
+    (/** @type {LockManagerSnapshot} */ { pending }) => pending?.some((lock) => lock.name === name) && finish(),
+    () => finish(),
+  );
+  return released;
+});
 
 // The page must see the worker install, so it gets the registration at once.
 wrapMethod(scope.ServiceWorkerContainer?.prototype, "register", (native, container, args) => {

@@ -1,5 +1,5 @@
 // Knows the document's shadow roots, and when the browser has to draw before the page goes on.
-/* global scope, inDocument, listen, wrapMethod, wrapAccessor, nativeFrame, schedule, enqueue, idle, holdAnimations, watchMedia */
+/* global scope, inDocument, listen, wrapMethod, wrapAccessor, nativeFrame, schedule, idle, holdAnimations, watchMedia */
 /* exported drawing, liveRoots, adoptRoot, tendDocument, drawFrames, watchDocument */
 
 const drawing = {
@@ -9,8 +9,6 @@ const drawing = {
   observed: false,
   /** Events wait for the next frame. */
   owed: false,
-  /** View transitions, during whose updates the browser draws nothing. */
-  suspended: 0,
 };
 const HOLD_STYLES = "* { caret-animation: manual !important; -webkit-tap-highlight-color: transparent !important }";
 /** @type {Set<WeakRef<ShadowRoot>>} */
@@ -88,7 +86,7 @@ function tendDocument() {
 
 /** Two frames, because what observers do in one shows in the next. */
 async function drawFrames() {
-  for (let frame = 0; frame < 2 && !drawing.suspended && !document.hidden; frame++) {
+  for (let frame = 0; frame < 2 && !document.hidden; frame++) {
     await new Promise((resolve) => nativeFrame(resolve));
   }
   await idle();
@@ -125,23 +123,13 @@ function watchDocument() {
     }
   }
   for (const name of ["scrollTop", "scrollLeft"]) wrapAccessor(Element.prototype, name, "set", scrollAtOnce);
-  wrapMethod(Document.prototype, "startViewTransition", (native, self, [given]) => {
-    const options = typeof given === "function" ? { update: given } : { ...given };
-    const finish = enqueue({ what: "a view transition's start" });
-    let updating = false;
-    const update = () => {
-      updating = true;
-      drawing.suspended++;
-      finish();
-      return options.update?.();
-    };
-    const transition = native.call(self, options.types ? { ...options, update } : update);
-    const resume = () => {
-      if (updating) drawing.suspended--;
-      drawing.owed = true;
-      finish();
-    };
-    transition.updateCallbackDone.then(resume, resume);
-    return transition;
-  });
+  // The browser draws nothing while a view transition waits, and ends it in real time.
+  for (const owner of [Document.prototype, Element.prototype]) {
+    wrapMethod(owner, "startViewTransition", (native, self, args) => {
+      const transition = native.apply(self, args);
+      transition.ready.catch(() => {});
+      transition.skipTransition();
+      return Object.defineProperty(transition, "ready", { value: transition.updateCallbackDone });
+    });
+  }
 }

@@ -1,17 +1,17 @@
 // The page's own requests go out one at a time, so the server sees them in one order too.
-/* global scope, inDocument, listen, wrapMethod, wrapConstructor, pending, enqueue, inOrder, awaitEvent, advanceLine */
+/* global openEnded, scope, inDocument, listen, wrapMethod, wrapConstructor, pending, enqueue, inOrder, awaitEvent, advanceLine */
 
 const STREAM_TYPES = /event-stream|ndjson|jsonl|json-seq|stream\+json|mixed-replace/i;
-/** @type {WeakSet<Response>} those whose whole body has arrived */
-const wholeResponses = new WeakSet();
 const nativeClone = Response.prototype.clone;
 
 /** @param {Response} response */
 async function receiveBody(response) {
-  if (STREAM_TYPES.test(response.headers.get("content-type") ?? "")) return response;
+  if (STREAM_TYPES.test(response.headers.get("content-type") ?? "")) {
+    openEnded.add(response);
+    return response;
+  }
   // If the body breaks off, the page learns that when it reads its own copy.
   await nativeClone.call(response).body?.pipeTo(new WritableStream()).catch(() => {});
-  wholeResponses.add(response);
   return response;
 }
 
@@ -29,17 +29,6 @@ wrapMethod(scope, "fetch", (native, _self, args) =>
     });
   }),
 );
-
-wrapMethod(Response.prototype, "clone", (native, response) => {
-  const copy = native.call(response);
-  if (wholeResponses.has(response)) wholeResponses.add(copy);
-  return copy;
-});
-for (const name of ["arrayBuffer", "blob", "bytes", "formData", "json", "text"]) {
-  wrapMethod(Response.prototype, name, (native, response) =>
-    wholeResponses.has(response) ? inOrder("a response's body", native.call(response)) : native.call(response),
-  );
-}
 
 /** @type {WeakMap<XMLHttpRequest, { entry: Pending, finish?: () => void }>} */
 const openedRequests = new WeakMap();
