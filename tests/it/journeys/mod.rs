@@ -1,5 +1,7 @@
 //! The demo's journeys, each with a bug that no screenshot shows planted, and then mended.
 
+use serde_json::Value;
+
 use crate::{
     demo,
     support::{Project, Run},
@@ -67,7 +69,9 @@ fn a_save_that_never_reaches_the_store_fails_only_readback() {
     let run =
         journey.planted("server/store.py", "return True, saved", "self._db.rollback(); return True, saved");
     assert!(journey.only_failure(&run, "readback").contains("first line"));
-    assert_eq!(run.with_status("pass").len(), run.results().len() - 1);
+    for layer in ["pixels", "dom", "behaviour"] {
+        assert_eq!(run.result(journey.name, layer)["status"], "pass");
+    }
 
     journey.mended();
 }
@@ -77,16 +81,15 @@ fn a_conflict_between_two_windows_must_give_exactly_one_409() {
     let journey = Journey::new("two windows edit one note");
     let excuse_failure = |run: &Run| {
         assert!(run.with_status("fail").iter().all(|name| name.ends_with("/errors")), "{}", run.output);
-        let of_journey =
-            |result: &&serde_json::Value| result["status"] == "fail" && result["name"] != "conflict";
+        let of_journey = |result: &&Value| result["name"] == "journey" && result["status"] == "fail";
         run.results().iter().find(of_journey).expect("the excuse must fail")["reason"].to_string()
     };
 
     let none = journey.planted("server/routes.py", "HTTPStatus.CONFLICT", "HTTPStatus.OK");
-    assert!(excuse_failure(&none).contains("0 times"), "{}", none.output);
+    assert!(excuse_failure(&none).contains("exactly 1, and met 0"), "{}", none.output);
 
     let two = journey.planted("web/scripts/note.js", "status >= 500", "status >= 400");
-    assert!(excuse_failure(&two).contains("2 times"), "{}", two.output);
+    assert!(excuse_failure(&two).contains("exactly 1, and met 2"), "{}", two.output);
 
     journey.mended();
 }
@@ -110,7 +113,7 @@ fn a_busy_reader_makes_the_same_delivery_line_appear_on_both_sides() {
     let journey = Journey::new("a busy reader gets the note");
 
     let run = journey.planted("server/store.py", "self._changed.notify_all()", "");
-    assert!(journey.only_failure(&run, "behaviour").contains("delivered to Lobby display"));
+    assert!(journey.only_failure(&run, "behaviour").contains("#deliveries"));
 
     // Another build, so that each side has to make a capture of its own.
     journey.project.replace("seeds/inbox/server/routes.py", "SECONDS = 60", "SECONDS = 61");

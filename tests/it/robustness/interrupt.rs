@@ -24,8 +24,9 @@ const STUCK_CAPTURE: &str = "
 
 /// Starts parity, and once it is stuck signals its process group, as a terminal does.
 fn interrupt(watch: &Watch, options: &[&str], signal: Signal) -> ExitStatus {
-    let mut parity = watch.command(options).process_group(0).stdout(Stdio::null()).spawn().unwrap();
-    let stuck = comes_true(120, || watch.processes().iter().any(|command| command == "sleep 601 "));
+    let mut command = watch.command(options);
+    let mut parity = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let stuck = watch.find(|command| command == "sleep 601").is_some();
     let scratch = watch.scratch_folders();
     kill_process_group(Pid::from_child(&parity), signal).unwrap();
     let ended = comes_true(30, || parity.try_wait().unwrap().is_some());

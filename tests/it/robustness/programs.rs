@@ -1,6 +1,8 @@
 //! Browsers, apps and builds that crash or hang.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::{fs, os::unix::fs::PermissionsExt, thread};
+
+use rustix::process::{Signal, kill_process};
 
 use super::{
     assert_healthy_page_passed, assert_not_run, site,
@@ -34,18 +36,30 @@ fn a_browser_that_never_becomes_ready_is_an_error() {
 
 #[test]
 fn a_browser_that_dies_in_a_scenario_is_started_again_for_the_next() {
-    // A helper is a child of the worker, as the browser is.
     let project = site(
         "[[scenario]]
         name = 'doomed'
         steps = [
           { goto = '/healthy.html' },
-          { run = 'kill -9 $(pgrep -P $PPID chrom)' },
+          { run = 'sleep 601 || true' },
           { capture = 'page' },
         ]",
     );
-    project.commit();
-    let run = run_cleanly(&project, &["--jobs", "1"]).exits(3);
+    let watch = Watch::new(project.commit());
+    let run = thread::scope(|scope| {
+        scope.spawn(|| {
+            let pause = watch.find(|command| command == "sleep 601").unwrap();
+            let is_browser = |command: &str| {
+                let program = command.split(' ').next().unwrap();
+                program.contains("chrom") && !command.contains("--type=")
+            };
+            for process in [watch.find(is_browser).unwrap(), pause] {
+                kill_process(process, Signal::KILL).unwrap();
+            }
+        });
+        project.finish(&mut watch.command(&["--jobs", "1"])).exits(3)
+    });
+    watch.assert_nothing_is_left();
     assert_not_run(&run, "doomed", "browser");
     assert_healthy_page_passed(&run);
 }

@@ -11,6 +11,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rustix::process::Pid;
+
 use crate::support::{BINARY, Project, Run};
 
 pub struct Watch<'a> {
@@ -32,17 +34,28 @@ impl<'a> Watch<'a> {
         command
     }
 
-    /// The command line of each living process of this run.
-    pub fn processes(&self) -> Vec<String> {
+    /// The living processes of this run, with their command lines.
+    pub fn processes(&self) -> Vec<(Pid, String)> {
         let marked = format!(" {} ", self.mark);
         let process = |entry: fs::DirEntry| {
+            let id = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
             let limits = fs::read_to_string(entry.path().join("limits")).ok()?;
             limits.lines().find(|line| line.starts_with("Max file locks") && line.contains(&marked))?;
             let command = fs::read_to_string(entry.path().join("cmdline")).ok()?.replace('\0', " ");
             // A process that has ended, and only awaits its parent, has no command line.
-            (!command.is_empty()).then_some(command)
+            (!command.is_empty()).then_some((id, command))
         };
         fs::read_dir("/proc").unwrap().flatten().filter_map(process).collect()
+    }
+
+    /// Waits for the process whose command line passes this test.
+    pub fn find(&self, wanted: impl Fn(&str) -> bool) -> Option<Pid> {
+        let mut found = None;
+        comes_true(120, || {
+            found = self.processes().into_iter().find(|(_, command)| wanted(command.trim_end()));
+            found.is_some()
+        });
+        found.map(|(id, _)| id)
     }
 
     pub fn scratch_folders(&self) -> Vec<String> {
