@@ -16,7 +16,7 @@ const NAMED_KEYS: &str = "Backspace Tab Clear Enter - Shift Control Alt Pause Es
 /// Remembers where the pointer is, because the wheel has to be told.
 #[derive(Default)]
 pub struct Hands {
-    at: Option<Point>,
+    pub at: Option<Point>,
     pressing: bool,
 }
 

@@ -9,6 +9,9 @@ use crate::model::{outcome::Gap, profile::Profile};
 pub const SCRIPT: &str =
     concat!("(() => {\n'use strict';\n", include_str!("page/limits/limits.js"), "})();\n");
 
+/// Runs in the page's own world, and tells `SCRIPT` what the page uses.
+pub const WATCHER: &str = include_str!("page/limits/needs.js");
+
 /// The object that `SCRIPT` leaves there.
 pub const LIMITS: &str = "globalThis[Symbol.for('parity.limits')]";
 
@@ -19,7 +22,7 @@ pub async fn gaps(
     profile: &Profile,
     kinds: &[&str],
 ) -> Result<Vec<Gap>> {
-    let kinds = [kinds, profile.mobile.then_some("meta-viewport").as_slice()].concat();
+    let kinds = [kinds, &["webgl"], profile.mobile.then_some("meta-viewport").as_slice()].concat();
     let find = format!("{LIMITS}.gaps({}, {})", json!(kinds), json!(profile.engine.to_string()));
     let found = window.evaluate(frame, World::Isolated, &find).await?;
     serde_json::from_value(found).map_err(|error| Fault::Broken(error.to_string()))

@@ -190,6 +190,12 @@ pub trait Window: Send + Sync {
     /// Sends trusted input, and returns once the page has had it.
     async fn input(&self, input: Input) -> Result<()>;
 
+    /// Picks among the options that can be picked in a select's open list. It gives `false` if the
+    /// list takes keys, which the worker then sends.
+    async fn pick_from_list(&self, _index: usize) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Pastes text where the focus is, through the clipboard.
     async fn paste(&self, text: &str) -> Result<()>;
 

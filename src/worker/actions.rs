@@ -190,7 +190,9 @@ impl Stage {
             .into_iter()
             .chain(std::iter::repeat_n("ArrowDown", presses))
             .chain(popup.then_some("Enter"));
-        self.send(keys.flat_map(chord)).await?;
+        if !(popup && self.in_time(self.window().pick_from_list(presses)).await?) {
+            self.send(keys.flat_map(chord)).await?;
+        }
         // The page may answer the choice by leaving, or by taking the list away.
         match self.inspect(&frame.id, "optionRoute", json!([option])).await {
             Ok(OptionRoute::Found { chosen: false, .. }) => {

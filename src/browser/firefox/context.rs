@@ -60,7 +60,7 @@ impl FirefoxContext {
         let commands = [
             (
                 "script.addPreloadScript",
-                json!({ "functionDeclaration": format!("() => {{ {realm_script}\n}}") }),
+                json!({ "functionDeclaration": format!("() => {{ {realm_script}{} }}", limits::WATCHER) }),
             ),
             (
                 "script.addPreloadScript",

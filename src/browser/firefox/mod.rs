@@ -10,7 +10,7 @@ mod window;
 
 use std::sync::Arc;
 
-use anyhow::Context as _;
+use anyhow::{Context as _, ensure};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
@@ -20,6 +20,19 @@ use crate::{
     model::{outcome::BrowserInfo, profile::Profile},
     sandbox::Process,
 };
+
+/// The extended-support release before this one lacks several commands.
+const OLDEST: u32 = 153;
+
+const VARIABLES: [(&str, &str); 5] = [
+    ("MOZ_CRASHREPORTER_DISABLE", "1"),
+    // Without this, a release ignores the setting that turns its remote settings off.
+    ("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1"),
+    // WebGL with no display and no GPU.
+    ("MOZ_WEBGL_FORCE_EGL", "1"),
+    ("EGL_PLATFORM", "surfaceless"),
+    ("LIBGL_ALWAYS_SOFTWARE", "1"),
+];
 
 const EVENTS: [&str; 6] = [
     "browsingContext",
@@ -56,6 +69,9 @@ pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
     let prompts = json!({ "default": "ignore", "beforeUnload": "ignore", "file": "dismiss" });
     let wanted = json!({ "acceptInsecureCerts": true, "unhandledPromptBehavior": prompts });
     let session = bidi.call("session.new", json!({ "capabilities": { "alwaysMatch": wanted } })).await?;
+    let version = text(&session["capabilities"]["browserVersion"]);
+    let major = version.split('.').next().and_then(|major| major.parse().ok());
+    ensure!(major >= Some(OLDEST), "Firefox {version} is too old: parity needs {OLDEST} or later");
     let own = bidi.call("browsingContext.getTree", json!({ "moz:scope": "chrome", "maxDepth": 0 })).await?;
     let remote = Remote { bidi, own_window: own["contexts"][0]["context"].clone() };
 
@@ -73,7 +89,7 @@ pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
     let raster = settings::raster(launch.profile);
     let raster = raster.as_object().into_iter().flatten();
     let info = BrowserInfo {
-        version: format!("Firefox {}", text(&session["capabilities"]["browserVersion"])),
+        version: format!("Firefox {version}"),
         raster_settings: raster.map(|(name, value)| format!("{name}={value}")).collect(),
         sandboxed: sandboxed == true,
     };
@@ -87,9 +103,8 @@ async fn start(launch: &Launch<'_>) -> anyhow::Result<(Process, String)> {
     let flags = ["--headless", "--no-remote", "--remote-debugging-port=0", "--remote-allow-system-access"];
     let command = [program.as_str(), "--profile", launch.folder.as_str()].into_iter().chain(flags);
     let process = Process::start(command, |command| {
-        // Without the last, a release ignores the setting that turns its remote settings off.
-        let command = command.env("TZ", &launch.profile.timezone).env("MOZ_CRASHREPORTER_DISABLE", "1");
-        command.env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1")
+        let variables = VARIABLES.into_iter().chain([("TZ", &*launch.profile.timezone)]);
+        variables.fold(command, |command, (name, value)| command.env(name, value))
     })?;
     let listening = || start::announced(&process, "WebDriver BiDi listening on ws://");
     let address = start::until(&process, program, listening).await?;

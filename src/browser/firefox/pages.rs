@@ -68,6 +68,8 @@ impl Pages {
                     witness.popup(text(&params["url"]));
                 }
             }
+            // A new frame's empty document can be announced after the frame has been sent on.
+            "browsingContext.navigationCommitted" if params["url"] == "about:blank" => {}
             "browsingContext.navigationCommitted"
             | "browsingContext.navigationFailed"
             | "browsingContext.fragmentNavigated" => page.queue.end_navigation(frame),

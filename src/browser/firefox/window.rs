@@ -164,6 +164,10 @@ impl Window for FirefoxWindow {
         if drags { limits::refuse_native_drag(self, &self.profile).await } else { Ok(()) }
     }
 
+    async fn pick_from_list(&self, index: usize) -> Result<bool> {
+        self.remote.privileged(&format!("parity.pickFromList({index})")).await.map(|_| true)
+    }
+
     async fn paste(&self, text: &str) -> Result<()> {
         self.remote.privileged(&format!("parity.copy({})", json!(text))).await?;
         self.perform(actions::paste()?).await

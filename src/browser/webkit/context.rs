@@ -39,11 +39,7 @@ impl WebkitContext {
         let settings = Settings {
             profile: profile.clone(),
             // The inspector runs the realm script first, except in a popup that it has yet to learn of.
-            main_script: format!(
-                "if (!{}) {{ {realm_script} }}\n{}",
-                scripts::CONTROL,
-                include_str!("needs.js")
-            ),
+            main_script: format!("if (!{}) {{ {realm_script} }}\n{}", scripts::CONTROL, limits::WATCHER),
             isolated_script: [scripts::INSPECTOR, limits::SCRIPT].concat(),
             sandboxed: installation.sandboxed,
         };

@@ -20,10 +20,13 @@ use crate::{
 };
 
 /// These decide the pixels.
-pub const RASTER_VARIABLES: [(&str, &str); 3] = [
+pub const RASTER_VARIABLES: [(&str, &str); 5] = [
     ("WEBKIT_SKIA_ENABLE_CPU_RENDERING", "1"),
     ("LIBGL_ALWAYS_SOFTWARE", "1"),
     ("GTK_OVERLAY_SCROLLING", "0"),
+    // Through GL, a paused video's frame is not drawn.
+    ("WEBKIT_GST_DISABLE_GL_SINK", "1"),
+    ("WEBKIT_GST_DMABUF_SINK_DISABLED", "1"),
 ];
 
 const OTHER_VARIABLES: [(&str, &str); 5] = [
@@ -51,6 +54,7 @@ impl Driver {
         let program = &installation.tools.driver;
         let command =
             [program.to_string(), format!("--host={}", address.ip()), format!("--port={}", address.port())];
+        let command = installation.wrapper.iter().cloned().chain(command);
         let scale = installation.profile.scale.to_string();
         let own = [
             ("DISPLAY", &*installation.display),

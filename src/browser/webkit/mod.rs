@@ -4,6 +4,8 @@
 mod context;
 mod driver;
 pub mod embedder;
+mod input;
+mod nesting;
 mod nodes;
 mod page;
 mod session;
@@ -31,6 +33,8 @@ struct Installation {
     folder: Utf8PathBuf,
     display: String,
     sandboxed: bool,
+    /// The words before the driver's command.
+    wrapper: Vec<String>,
 }
 
 impl Installation {
@@ -72,6 +76,7 @@ pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
         folder: launch.folder.into(),
         display,
         sandboxed: true,
+        wrapper: if launch.sandboxed { nesting::wrapper(launch.folder)? } else { Vec::new() },
     };
     let version = match installation.try_out().await {
         // Where parity has no sandbox, the browser may not be able to have one either.

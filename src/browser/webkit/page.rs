@@ -188,7 +188,9 @@ fn problem_in(message: &Value) -> Option<Problem> {
         || ["due to access control checks", "by Access-Control-Allow-Origin"]
             .iter()
             .any(|sign| said.contains(sign));
-    if message["level"] != "error" || about_a_request {
+    // Our own scripts cause this in each frame whose scripts are off.
+    let about_us = said.starts_with("Blocked script execution in");
+    if message["level"] != "error" || about_a_request || about_us {
         return None;
     }
     if message["source"] == "javascript" {

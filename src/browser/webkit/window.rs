@@ -1,26 +1,23 @@
 //! A WebKit view.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, Mutex},
-};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use base64::prelude::*;
 use camino::Utf8PathBuf;
 use serde_json::{Value, json};
-use tokio::sync::MutexGuard;
+use tokio::sync::{Mutex, MutexGuard};
 
 use super::{
     driver::Driver,
     embedder::messages::Order,
+    input::Hands,
     page::{Page, describe},
     session::{Lines, Session},
 };
 use crate::{
     browser::{
-        Fault, FrameId, Navigation, Result, Window, World,
-        actions::{self, Hands},
+        Fault, FrameId, Navigation, Result, Window, World, actions,
         calls::text,
         input::Input,
         limits::{self, LIMITS},
@@ -35,9 +32,9 @@ pub struct WebkitWindow {
     pub number: u64,
     /// WebDriver's name for it.
     pub handle: String,
-    pub driver: Arc<tokio::sync::Mutex<Driver>>,
+    pub driver: Arc<Mutex<Driver>>,
     pub profile: Profile,
-    pub hands: Mutex<(Hands, BTreeSet<String>)>,
+    pub hands: Mutex<Hands>,
 }
 
 fn thrown_or_result(mut answer: Value) -> Result<Value> {
@@ -45,15 +42,6 @@ fn thrown_or_result(mut answer: Value) -> Result<Value> {
         Err(Fault::Threw(describe(&answer["result"])))
     } else {
         Ok(answer["result"].take())
-    }
-}
-
-/// In WebKitGTK these keys are left to the browser around the view.
-fn editing_command(keys_down: &BTreeSet<String>) -> Option<&'static str> {
-    match keys_down.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["Control", "z"] => Some("Undo"),
-        ["Control", "Shift", "z"] | ["Control", "y"] => Some("Redo"),
-        _ => None,
     }
 }
 
@@ -77,7 +65,7 @@ impl WebkitWindow {
         thrown_or_result(self.call(Some(frame), "Runtime.evaluate", params).await?)
     }
 
-    async fn order(&self, order: Order) -> Result<()> {
+    pub(super) async fn order(&self, order: Order) -> Result<()> {
         self.page(|page, lines| lines.order(page, order))?.await.map(drop)
     }
 
@@ -87,7 +75,7 @@ impl WebkitWindow {
         Ok(driver)
     }
 
-    async fn perform(&self, actions: Value) -> Result<()> {
+    pub(super) async fn perform(&self, actions: Value) -> Result<()> {
         self.driver().await?.post("/actions", json!({ "actions": actions })).await.map(drop)
     }
 
@@ -194,33 +182,7 @@ impl Window for WebkitWindow {
     }
 
     async fn input(&self, input: Input) -> Result<()> {
-        let (drags, actions, command) = {
-            let (hands, keys_down) = &mut *self.hands.lock().expect("no holder panics");
-            let command = match &input {
-                Input::KeyDown(key) => {
-                    keys_down.insert(key.clone()).then(|| editing_command(keys_down)).flatten()
-                }
-                Input::KeyUp(key) => keys_down.take(key).and(None),
-                _ => None,
-            };
-            (hands.drags(&input), hands.actions(&input)?, command)
-        };
-        match input {
-            Input::Tap(_) | Input::Swipe(_) => {
-                return Err(Fault::Unsupported("WebKit has no touch input".into()));
-            }
-            Input::Leave => self.order(Order::Leave).await?,
-            _ => self.perform(actions).await?,
-        }
-        if drags {
-            limits::refuse_native_drag(self, &self.profile).await?;
-        }
-        match command {
-            Some(command) if limits::noted(self, "keydown").await? => {
-                self.order(Order::Edit(command.into())).await
-            }
-            _ => Ok(()),
-        }
+        self.hands.lock().await.send(self, input).await
     }
 
     async fn paste(&self, text: &str) -> Result<()> {

@@ -1,1 +1,54 @@
-//! engines
+//! Firefox and WebKit, through the real binary. Each file holds its checks for both.
+
+mod demo;
+mod gauntlet;
+mod limits;
+
+use crate::support::{Project, Run, repository};
+
+/// The pages in `site/`, as a static build with this config.
+fn site(config: &str) -> Project {
+    let project = Project::new();
+    project.copy(&repository("tests/it/engines/site"), "").write("parity.toml", config);
+    project
+}
+
+fn against_itself(project: &Project) -> Run {
+    project.parity(&["--base-build", ".", "--candidate-build", "."])
+}
+
+fn takes_every_kind_of_step(engine: &str) {
+    let project = site(&format!("include = ['steps.toml']\n[profiles.one]\nengine = '{engine}'"));
+    let run = against_itself(&project).exits(0);
+    for scenario in ["mouse", "keys", "places"] {
+        assert_eq!(run.result(scenario, "behaviour")["status"], "pass");
+    }
+}
+
+#[test]
+fn firefox_takes_every_kind_of_step() {
+    takes_every_kind_of_step("firefox");
+}
+
+#[test]
+fn webkit_takes_every_kind_of_step() {
+    takes_every_kind_of_step("webkit");
+}
+
+#[test]
+fn a_profile_reaches_the_page_in_both_engines() {
+    let mut config = String::new();
+    for engine in ["firefox", "webkit"] {
+        config += &format!(
+            "[profiles.{engine}]\nengine = '{engine}'\nviewport = [320, 480]\nscale = 2\nscheme = 'dark'\n\
+             reduced_motion = false\nlocale = 'de-DE'\ntimezone = 'Asia/Tokyo'\n\
+             cookies = {{ a = 'b' }}\nlocal_storage = {{ kept = 'stored' }}\n"
+        );
+    }
+    config += "[[scenario]]\nname = 'facts'\nsteps = [{ goto = '/profile.html' }, { capture = 'page' },\n\
+        { expect = '#facts', text = '320x480@2 dark moving de-DE 1.234,5 Asia/Tokyo 21h secure a=b stored' }]";
+    let run = against_itself(&site(&config)).exits(0);
+    for engine in ["firefox", "webkit"] {
+        assert!(run.with_status("pass").contains(&format!("facts/{engine}/page/pixels")), "{}", run.output);
+    }
+}

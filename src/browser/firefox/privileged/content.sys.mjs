@@ -55,12 +55,8 @@ const requests = {
   revealClosedRoots() {
     for (const top of Services.ww.getWindowEnumerator()) {
       for (const document of documents(top.browsingContext)) {
-        const window = document.defaultView;
-        for (const root of closedRoots(document)) {
-          window.wrappedJSObject[Symbol.for("parity")]?.adoptRoot(root);
-          const range = new window.StaticRange({ startContainer: root, startOffset: 0, endContainer: root, endOffset: 0 });
-          window.dispatchEvent(new window.InputEvent("parity-root", { targetRanges: [range] }));
-        }
+        const control = document.defaultView.wrappedJSObject[Symbol.for("parity")];
+        for (const root of closedRoots(document)) control?.adoptRoot(root);
       }
     }
     return [];

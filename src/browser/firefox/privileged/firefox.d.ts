@@ -1,2 +1,3 @@
 // What Firefox gives to its own scripts, and to a worker's debugger.
-declare const Services: any, ChromeUtils: any, Cc: any, Ci: any, Cr: any, Debugger: any, global: any;
+declare const Services: any, ChromeUtils: any, Cc: any, Ci: any, Cr: any;
+declare const Debugger: any, global: any, setConsoleEventHandler: any;

@@ -34,8 +34,27 @@ function setUp(folder, proxyHost) {
     return (await Promise.all(ofPages.map(ask))).flat();
   }
 
+  /**
+   * A select's list is a menu of the browser's window, which the page's input doesn't reach.
+   * @param {number} index
+   */
+  async function pickFromList(index) {
+    /** @type {any} */
+    let list;
+    while (!list) {
+      await new Promise((resolve) => setTimeout(resolve, 2));
+      const windows = [...Services.wm.getEnumerator("navigator:browser")];
+      const lists = windows.map((window) => window.document.getElementById("ContentSelectDropdownPopup"));
+      list = lists.find((found) => found?.state === "open");
+    }
+    const closed = new Promise((resolve) => list.addEventListener("popuphidden", resolve, { once: true }));
+    list.activateItem([...list.querySelectorAll("menuitem")].filter((item) => !item.disabled && !item.hidden)[index]);
+    await closed;
+  }
+
   const parity = {
     askPages,
+    pickFromList,
     /** @param {string} script */
     setRealmScript(script) {
       Services.ppmm.sharedData.set("parity", script);

@@ -1,5 +1,5 @@
 // Runs beside each worker as its debugger, where no content security policy applies.
-/* global Debugger, global */
+/* global Debugger, global, setConsoleEventHandler */
 
 /**
  * Runs inside a shared or service worker, whose errors Firefox reports to no page. It gives the
@@ -16,10 +16,12 @@ function serveTurns() {
   // Promises don't settle in a debugger's task, so the expression gets a task of the worker's own.
   const { port1, port2 } = new MessageChannel();
   const wake = port2.postMessage.bind(port2);
+  const { debug } = console;
   port1.onmessage = async () => {
     const value = await asked.shift()?.();
     const data = JSON.stringify([{ value, problems: problems.splice(0) }]);
-    dispatchEvent(new MessageEvent("parity-answer", { data }));
+    // The console is the one thing of a worker's that its debugger can listen to.
+    debug("parity-answer", data);
   };
   return (/** @type {() => unknown} */ expression) => wake(asked.push(expression));
 }
@@ -33,7 +35,9 @@ addEventListener("message", (event) => {
   if (expression) return void debuggee.executeInGlobalWithBindings(`ask(() => ${expression})`, { ask });
   if (shared) {
     ask = debuggee.executeInGlobal(`(${serveTurns})()`).return;
-    global.addEventListener("parity-answer", (/** @type {MessageEvent} */ answer) => postMessage(answer.data));
+    setConsoleEventHandler((/** @type {{ arguments: unknown[] }} */ { arguments: [mark, answer] }) => {
+      if (mark === "parity-answer") postMessage(answer);
+    });
   }
   debuggee.executeInGlobal(realmScript);
   return postMessage("[]");

@@ -29,7 +29,7 @@ function mediaQueries(holder) {
   }
 }
 
-/** @type {Set<string>} what `webkit/needs.js` has seen the page use */
+/** @type {Set<string>} what `needs.js` has seen the page use */
 const needs = new Set();
 addEventListener("parity-need", (event) => needs.add(/** @type {CompositionEvent} */ (event).data));
 
@@ -57,6 +57,7 @@ const finders = {
     const fits = Number(scale ?? 1) === 1 && (width ? width === "device-width" : scale !== undefined);
     return window.parent === window && !fits && `a phone would scale this page, and ${engine} lays it out at the device's width`;
   },
+  webgl: (engine) => needs.has("webgl") && `${engine} gave the page no WebGL context; it needs Mesa's llvmpipe`,
   "shared-worker": findWorker("shared"),
   "service-worker": findWorker("service"),
   touch(engine) {

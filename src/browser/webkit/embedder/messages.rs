@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::profile::Profile;
+use crate::{browser::input::Point, model::profile::Profile};
 
 /// The name of the world that the page can't reach.
 pub const ISOLATED_WORLD: &str = "parity";
@@ -39,6 +39,11 @@ pub enum Order {
     Resize([u32; 2]),
     /// The pointer leaves the view.
     Leave,
+    /// A click with GDK's button 2 or 3. WebDriver would press that button and lift the first.
+    Click {
+        button: u32,
+        at: Point,
+    },
     /// One of WebKit's editing commands, such as `Undo`.
     Edit(String),
     Copy(String),

@@ -6,6 +6,7 @@
 
 mod ffi;
 pub mod messages;
+mod pointer;
 mod setup;
 mod view;
 

@@ -6,6 +6,7 @@ use super::{
     engine,
     ffi::{NULL, Object, c, c_string, connect, string},
     messages::{News, Order},
+    pointer,
     setup::{SHARED, Shared},
     tell,
 };
@@ -71,7 +72,6 @@ pub unsafe fn open(opener: Object) -> Object {
 }
 
 pub fn obey(number: u64, page: u64, order: Order) {
-    const LEAVE_NOTIFY: i32 = 11;
     let done = |error: Option<&str>| tell(&News::Done { number, error: error.map(Into::into) });
     // SAFETY: see the parent module.
     unsafe {
@@ -91,11 +91,8 @@ pub fn obey(number: u64, page: u64, order: Order) {
             Order::Edit(command) => {
                 c!(webkit_web_view_execute_editing_command(view, c_string(&command).as_ptr()))
             }
-            Order::Leave => {
-                let (event, mut handled) = (c!(gdk_event_new(LEAVE_NOTIFY) -> Object), 0);
-                c!(g_signal_emit_by_name(view, c"leave-notify-event".as_ptr(); event, &raw mut handled));
-                c!(gdk_event_free(event));
-            }
+            Order::Leave => pointer::leave(view),
+            Order::Click { button, at } => pointer::click(view, button, at),
             Order::Copy(text) => {
                 let clipboard =
                     c!(gtk_clipboard_get_default(c!(gdk_display_get_default() -> Object)) -> Object);

@@ -1,23 +1,24 @@
-// Tells the isolated world when the page uses what WebKit can't give, so that it becomes a gap.
+// Tells the isolated world when the page uses what an engine may lack, so that it becomes a gap.
 (() => {
   /**
    * @param {any} owner
    * @param {string} name
-   * @param {(args: any[]) => string | false} need
+   * @param {(args: any[], result: unknown) => string | false} need
    */
   function watch(owner, name, need) {
-    const announce = (/** @type {any[]} */ args) => {
-      const data = need(args);
+    const announce = (/** @type {any[]} */ args, /** @type {any} */ result) => {
+      const data = need(args, result);
       if (data) dispatchEvent(new CompositionEvent("parity-need", { data }));
-      return args;
+      return result;
     };
     if (!owner?.[name]) return;
     owner[name] = new Proxy(owner[name], {
-      apply: (native, self, args) => Reflect.apply(native, self, announce(args)),
-      construct: (native, args, target) => Reflect.construct(native, announce(args), target),
+      apply: (native, self, args) => announce(args, Reflect.apply(native, self, args)),
+      construct: (native, args, target) => announce(args, Reflect.construct(native, args, target)),
     });
   }
 
+  watch(HTMLCanvasElement.prototype, "getContext", ([kind], context) => !context && /^webgl/.test(kind) && "webgl");
   watch(globalThis, "SharedWorker", () => "shared-worker");
   watch(globalThis.ServiceWorkerContainer?.prototype, "register", () => "service-worker");
   watch(globalThis, "matchMedia", ([query]) => /\((any-)?(hover|pointer)\b/.test(query) && "pointer-query");
