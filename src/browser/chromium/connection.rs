@@ -152,7 +152,7 @@ pub fn crash() -> Fault {
 
 fn fault(message: String) -> Fault {
     static GONE: LazyLock<Regex> = LazyLock::new(|| {
-        let signs = "context|navigated or closed|Promise was collected|Session with given id|active page";
+        let signs = "(?i)context|navigated or closed|Promise was collected|Session with given id|active page";
         Regex::new(signs).expect("a valid pattern")
     });
     if GONE.is_match(&message) { Fault::Gone } else { Fault::Broken(format!("Chromium said: {message}")) }
