@@ -126,7 +126,10 @@ impl Comparer<'_> {
             if let Some(record) = order.and_then(|order| self.reuse[side].find(&order.key)) {
                 return Ok(Some(First { record, origin: Origin::Cache }));
             }
-            match reference.filter(|outcome| self.holds_for_candidate(outcome)) {
+            // Sharing one capture would make a page pass that is known to be unstable.
+            let is_trusted =
+                |outcome| order.is_some_and(|order| !self.reuse[side].was_withdrawn(&order.key, outcome));
+            match reference.filter(|outcome| self.holds_for_candidate(outcome) && is_trusted(outcome)) {
                 Some(outcome) => {
                     let record = Record { outcome: outcome.clone(), confirmed: false };
                     Ok(Some(First { record, origin: Origin::OtherSide }))
@@ -213,13 +216,12 @@ impl Comparer<'_> {
             let is_news = origin != Origin::Cache || (repeated[side] && !record.confirmed);
             record.confirmed |= repeated[side];
             if !steady[side] {
-                withdrawn.push((&order.key, record));
+                withdrawn.push((side, &order.key, record));
             } else if is_news && record.is_worth_keeping() {
                 store.save(&order.key, &record)?;
             }
         }
-        withdrawn.iter().for_each(|(key, record)| store.forget(key, record));
-        Ok(())
+        withdrawn.iter().try_for_each(|(side, key, record)| self.reuse[*side].withdraw(key, record))
     }
 }
 

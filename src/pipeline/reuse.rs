@@ -44,6 +44,16 @@ impl Record {
     }
 }
 
+/// This machine's note that a job differed from itself on the files that it read.
+#[derive(Serialize, Deserialize)]
+struct Unsteady;
+
+impl Output for Unsteady {}
+
+fn unsteady_key(key: &Key, outcome: &Outcome) -> Key {
+    Key::new(Stage::Probe, "unsteady").with("job", &key.digest()).with("files", &outcome.reads)
+}
+
 /// What one side brings to each key, worked out once.
 pub struct Reuse<'a> {
     rig: &'a Rig<'a>,
@@ -103,6 +113,17 @@ impl<'a> Reuse<'a> {
 
     pub fn find(&self, key: &Key) -> Option<Record> {
         self.rig.session.store().find(key, |record: &Record| self.answers(&record.outcome))
+    }
+
+    /// Takes an outcome that didn't repeat out of the cache, and remembers that it didn't.
+    pub fn withdraw(&self, key: &Key, record: &Record) -> Result<()> {
+        let store = self.rig.session.store();
+        store.forget(key, record);
+        store.save(&unsteady_key(key, &record.outcome), &Unsteady)
+    }
+
+    pub fn was_withdrawn(&self, key: &Key, outcome: &Outcome) -> bool {
+        self.rig.session.store().find(&unsteady_key(key, outcome), |_: &Unsteady| true).is_some()
     }
 
     pub fn why_missing(&self, key: &Key) -> String {

@@ -18,6 +18,7 @@ use crate::{
         report::{self, Report},
         tree::Tree,
     },
+    report::counted,
 };
 
 /// A side that has been read, and not yet built.
@@ -112,47 +113,56 @@ impl Draft {
 
     /// Builds it as side `index`, and notes that in the report. A `fresh` build leaves the cache aside.
     pub fn build(self, session: &Session, index: usize, fresh: bool, report: &mut Report) -> Result<Side> {
-        let name = SIDE_NAMES[index];
-        let summary = if index == REFERENCE { &mut report.reference } else { &mut report.candidate };
         let source = Some(self.source.tree.digest());
-        *summary = report::Side { label: self.source.label.clone(), source, build: None };
+        *summary(report, index) = report::Side { label: self.source.label.clone(), source, build: None };
         let build = if self.prebuilt {
             self.source.tree.clone()
         } else {
-            for input in self.plan.build.inputs.iter().flatten().filter(|_| index == CANDIDATE) {
-                if self.source.tree.select(std::slice::from_ref(input))?.entries().is_empty() {
-                    report
-                        .warnings
-                        .push(format!("{input:?} in [build] inputs names no file of the candidate"));
-                }
-            }
-            session.progress.stage(&format!("building the {name}, {}", self.source.label));
-            let (store, sandbox) = (session.store(), &session.host.sandbox);
-            let builder = Builder { store, sandbox, project: session.project.as_ref() };
-            let build = builder.build(name, &self.source, &self.plan.build, fresh)?;
-            match build.origin {
-                Origin::Source => {}
-                Origin::Cached => report.work.builds_cached += 1,
-                Origin::Ran { why } => {
-                    report.work.builds_run += 1;
-                    session.explain(&format!("built the {name}"), || why);
-                }
-            }
-            build.tree
+            self.follow_recipe(session, index, fresh, report)?
         };
-        summary.build = Some(build.digest());
+        summary(report, index).build = Some(build.digest());
         let root = match self.plan.serve {
             Serve::Server(_) => self.server_root(&build)?,
             Serve::Static(_) => {
                 let dead = build.servable()?.dead_links;
                 report.warnings.extend(dead.first().map(|first| {
-                    let links = crate::report::counted(dead.len(), "link");
-                    format!("the {name} has {links} that lead out of its build and are not served, such as {first}")
+                    let (name, links) = (SIDE_NAMES[index], counted(dead.len(), "link"));
+                    format!("the {name}'s build has {links} to nothing inside it, not served: first {first}")
                 }));
                 Tree::default()
             }
         };
         Ok(Side { app: App { build, serve: self.plan.serve.clone(), root, ..App::default() }, draft: self })
+    }
+
+    fn follow_recipe(
+        &self,
+        session: &Session,
+        index: usize,
+        fresh: bool,
+        report: &mut Report,
+    ) -> Result<Tree> {
+        let (name, recipe) = (SIDE_NAMES[index], &self.plan.build);
+        for input in recipe.inputs.iter().flatten().filter(|_| index == CANDIDATE) {
+            if self.source.tree.select(std::slice::from_ref(input))?.entries().is_empty() {
+                report.warnings.push(format!("{input:?} in [build] inputs names no file of the candidate"));
+            }
+        }
+        if [&recipe.prepare, &recipe.command, &recipe.nix].iter().any(|step| step.is_some()) {
+            session.progress.stage(&format!("building the {name}, {}", self.source.label));
+        }
+        let (store, sandbox) = (session.store(), &session.host.sandbox);
+        let builder = Builder { store, sandbox, project: session.project.as_ref() };
+        let build = builder.build(name, &self.source, recipe, fresh)?;
+        match build.origin {
+            Origin::Source => {}
+            Origin::Cached => report.work.builds_cached += 1,
+            Origin::Ran { why } => {
+                report.work.builds_run += 1;
+                session.explain(&format!("built the {name}"), || why);
+            }
+        }
+        Ok(build.tree)
     }
 
     /// What the build saw of the source, with the build's output where it left it.
@@ -175,4 +185,8 @@ impl Draft {
             None => Ok(seen),
         }
     }
+}
+
+fn summary(report: &mut Report, index: usize) -> &mut report::Side {
+    if index == REFERENCE { &mut report.reference } else { &mut report.candidate }
 }

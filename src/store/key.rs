@@ -14,7 +14,7 @@ pub enum Stage {
     Build,
     Seed,
     Capture,
-    /// How this host draws.
+    /// What this host found out: how it draws, and which jobs were unstable on it.
     Probe,
 }
 

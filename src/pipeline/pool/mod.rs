@@ -101,7 +101,9 @@ impl<'a> Pool<'a> {
             }
             Ok(Reply::NoEngine { reason }) => Err(NoEngine(reason)),
             Ok(other) => return Err(self.failure(other)),
-            Err(lost) => return Ok(Ok(not_run(lost.to_string(), worker.last_words()))),
+            Err(lost) => {
+                return Ok(Ok(not_run(format!("{lost} (at this step or a later one)"), worker.last_words())));
+            }
         };
         lock(&self.idle).push(worker);
         Ok(answer)

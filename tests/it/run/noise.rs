@@ -14,6 +14,10 @@ fn a_side_that_differs_from_itself_is_unstable_named_and_never_cached() {
         }
     }
     assert_eq!(captures(&compare(&project, &[]).exits(3))[..2], [1, 1]);
+
+    // Sides with the same inputs share one capture, but not one that is known to be unstable.
+    project.write("old/page.html", project.read("new/page.html"));
+    assert_eq!(captures(&compare(&project, &[]).exits(3))[..2], [2, 0]);
 }
 
 #[test]
