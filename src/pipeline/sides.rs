@@ -127,7 +127,9 @@ impl Draft {
                 let dead = build.servable()?.dead_links;
                 report.warnings.extend(dead.first().map(|first| {
                     let (name, links) = (SIDE_NAMES[index], counted(dead.len(), "link"));
-                    format!("the {name}'s build has {links} to nothing inside it, not served: first {first}")
+                    format!(
+                        "{first} is not served: it leads to nothing in the {name}'s build ({links} in all)"
+                    )
                 }));
                 Tree::default()
             }
