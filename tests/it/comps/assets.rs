@@ -8,7 +8,9 @@ use super::*;
 const IMG: &str = "<img src='hero.png'>";
 
 fn hero() -> RgbaImage {
-    RgbaImage::from_fn(100, 60, |x, y| Rgba([2 * x as u8, 3 * y as u8, 60 + 50 * ((x / 10 + y / 10) % 2) as u8, 255]))
+    RgbaImage::from_fn(100, 60, |x, y| {
+        Rgba([2 * x as u8, 3 * y as u8, 60 + 50 * ((x / 10 + y / 10) % 2) as u8, 255])
+    })
 }
 
 /// What stands at the top of the page is laid over the hero's place.
@@ -40,8 +42,10 @@ fn check_bodies(bodies: &[(&str, &str)]) -> Run {
 #[test]
 fn an_asset_is_measured_in_an_img_a_background_or_a_pseudo_element() {
     let pseudo = |name: &str| {
-        format!("<style>p::{name} {{ content: ''; display: block; height: 60px; background: url(hero.png) }} \
-                 p {{ margin: 0 }}</style><p></p>")
+        format!(
+            "<style>p::{name} {{ content: ''; display: block; height: 60px; background: url(hero.png) }} \
+                 p {{ margin: 0 }}</style><p></p>"
+        )
     };
     let bodies = [
         ("img", "<img src='hero.png?v=2#top'>"),
@@ -50,7 +54,10 @@ fn an_asset_is_measured_in_an_img_a_background_or_a_pseudo_element() {
         ("after", &pseudo("after")),
         ("moving", "<div style='background: url(hero.png) 0 0 / 100px 60px; transition: all 1h 1m'></div>"),
         ("insistent", "<style>#a#a { object-position: 0 0 !important }</style><img id=a src='hero.png'>"),
-        ("stacked", "<img id=under src='hero.png'><img id=over src='hero.png'><img id=off hidden src='hero.png'>"),
+        (
+            "stacked",
+            "<img id=under src='hero.png'><img id=over src='hero.png'><img id=off hidden src='hero.png'>",
+        ),
     ];
     let run = check_bodies(&bodies).exits(0);
     for (name, _) in bodies {
@@ -69,7 +76,10 @@ fn an_asset_that_is_covered_hidden_or_replaced_fails_under_perfect_scores() {
         ("replaced", "<img src='twin.webp'>"),
     ]);
     let run = run.exits(1);
-    assert_eq!(failures(&run), ["covered", "faint", "layer", "replaced"].map(|name| format!("{name}/main/hero (asset)")));
+    assert_eq!(
+        failures(&run),
+        ["covered", "faint", "layer", "replaced"].map(|name| format!("{name}/main/hero (asset)"))
+    );
     assert_reason(&run, "covered", "hero (asset)", "hero.png paints 0 of 6000 px");
     assert_reason(&run, "replaced", "hero (asset)", "no image on it has that file's bytes");
 }
@@ -86,7 +96,7 @@ fn what_can_not_be_measured_is_a_named_coverage_failure() {
         ("svg", "<svg><image href='hero.png'/></svg>"),
         ("shadow-content", "<div><template shadowrootmode=closed><img src='hero.png'></template></div>"),
         ("suppression-overridden", "<img src='hero.png' style='object-position: 0 0 !important'>"),
-        ("not-restored", &reacting("this.title = 'seen'")),
+        ("not-restored", &reacting("this.title += 'seen'")),
     ];
     let run = check_bodies(&cases).exits(1);
     for (kind, _) in cases {
@@ -106,10 +116,13 @@ fn the_comp_pasted_in_as_a_picture_fails_however_it_gets_there() {
         ("<img src='design/button.png'>".to_owned(), "/design/button.png is a copy of the comp"),
         ("<body style='background: url(art.webp)'>".into(), "/art.webp is a copy of the comp"),
         (format!("<img src='data:image/webp;base64,{inline}'>"), "holds an image that is a copy of the comp"),
-        ("<header></header><img src='top.png'>".into(), "nothing is left of \"save\" without the page's images"),
+        (
+            "<header></header><img src='top.png'>".into(),
+            "nothing is left of \"save\" without the page's images",
+        ),
     ];
     for (body, objection) in cases {
-        project.write("button.html", format!("<!doctype html><link rel=stylesheet href=button.css>{body}"));
+        project.write("button.html", format!("<!doctype html><link rel=stylesheet href=button.css><style>img {{ display: block }}</style>{body}"));
         let run = check(&project).exits(1);
         assert_eq!(failures(&run), ["button/main/page (images)"]);
         assert_reason(&run, "button", "page (images)", objection);
