@@ -1,5 +1,4 @@
 //! A throwaway project, and what the real binary said about it.
-#![allow(dead_code)]
 
 use std::{
     fs,

@@ -132,7 +132,7 @@ function loadingInDocument({ askDocument }) {
  * @param {Turn} turn
  * @returns {Status}
  */
-function status(turn) {
+function statusAfter(turn) {
   const fresh = inDocument && knownDocument !== document;
   // At a document's first turn its style sheets may be on their way, and layout would be wasted.
   if (fresh) knownDocument = document;
@@ -174,14 +174,14 @@ async function act(turn) {
     await Promise.all([...workers.values()].map((child) => askWorker(child, { ...turn, act: "look" })));
     await idle();
   }
-  return status(turn);
+  return statusAfter(turn);
 }
 
 /** @param {Turn} turn */
 function takeTurn(turn) {
   setTime(turn);
   if (turn.act === "sync") return undefined;
-  return inert ? status(turn) : act(turn);
+  return inert ? statusAfter(turn) : act(turn);
 }
 
 function inheritFromParent() {
