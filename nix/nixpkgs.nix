@@ -20,6 +20,7 @@ let
 
   basics = with pkgs; [
     bash
+    bubblewrap # WebKit starts it, and parity finds it on PATH.
     coreutils
     diffutils
     findutils
