@@ -13,7 +13,8 @@ use crate::{
     browser::{
         Context, Fault, Result, Window,
         calls::{items, text},
-        cookies, limits, scripts,
+        cookies, limits,
+        scripts::{self, CONTROL},
         start::POLL,
         witness::Witness,
     },
@@ -39,7 +40,10 @@ impl WebkitContext {
         let settings = Settings {
             profile: profile.clone(),
             // The inspector runs the realm script first, except in a popup that it has yet to learn of.
-            main_script: format!("if (!{}) {{ {realm_script} }}\n{}", scripts::CONTROL, limits::WATCHER),
+            main_script: format!(
+                "if (!{CONTROL}) {{ {realm_script} }}\n{CONTROL}.reach.sharedWorkers = false;\n{}",
+                limits::WATCHER
+            ),
             isolated_script: [scripts::INSPECTOR, limits::SCRIPT].concat(),
             sandboxed: installation.sandboxed,
         };

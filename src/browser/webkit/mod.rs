@@ -40,7 +40,7 @@ struct Installation {
 impl Installation {
     /// Shows that a page's process starts, and gives WebKit's version.
     async fn try_out(&self) -> anyhow::Result<String> {
-        let context = WebkitContext::open(self, "", Arc::default()).await?;
+        let context = WebkitContext::open(self, super::scripts::REALM, Arc::default()).await?;
         if let Err(fault) = context.window().await {
             bail!("WebKit opened no page: {fault}\n{}", context.printed().await);
         }

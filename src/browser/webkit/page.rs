@@ -39,6 +39,11 @@ impl Page {
         Self { number, ..Self::default() }
     }
 
+    /// The embedder's number for it.
+    pub fn view(&self) -> u64 {
+        self.target.trim_start_matches("page-").parse().unwrap_or_default()
+    }
+
     pub fn set_up(&mut self, lines: &mut Lines, target: &str) {
         self.target = target.into();
         for domain in ["Page", "Runtime", "Console", "Network", "Worker"] {

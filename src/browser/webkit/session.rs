@@ -38,8 +38,8 @@ pub struct State {
     /// In the order in which they opened.
     pub pages: Vec<Page>,
     pub lines: Lines,
-    /// How many popups have been announced, and are not yet among `pages`.
-    pub coming: usize,
+    /// The views that pages have opened. The inspector learns of each a little later.
+    popups: Vec<u64>,
     last_page: u64,
 }
 
@@ -103,7 +103,8 @@ impl Session {
             inspector,
             embedder,
         };
-        let session = Self(Arc::new(Mutex::new(State { pages: Vec::new(), lines, coming: 0, last_page: 0 })));
+        let session =
+            Self(Arc::new(Mutex::new(State { pages: Vec::new(), lines, popups: Vec::new(), last_page: 0 })));
 
         // The readers must not keep the session alive, because its end is what ends the embedder.
         let (hearer, watcher) = (Arc::downgrade(&session.0), Arc::downgrade(&session.0));
@@ -143,7 +144,9 @@ impl State {
     }
 
     pub fn is_leaving(&self) -> bool {
-        self.coming > 0 || self.lines.leaving.is_some_and(|since| since.elapsed() < STALLED)
+        let is_known =
+            |popup: &u64| self.pages.iter().any(|page| page.view() == *popup && !page.frames.is_empty());
+        !self.popups.iter().all(is_known) || self.lines.leaving.is_some_and(|since| since.elapsed() < STALLED)
     }
 
     fn hear(&mut self, news: News) {
@@ -160,8 +163,9 @@ impl State {
                 send(&lines.embedder, line(&reply));
             }
             News::Leaving => lines.leaving = Some(Instant::now()),
-            News::Opened { url } => {
-                self.coming += 1;
+            News::Closed { page } => self.popups.retain(|popup| *popup != page),
+            News::Opened { page, url } => {
+                self.popups.push(page);
                 lines.witness.popup(&url);
             }
             News::Download { name } => {
@@ -181,7 +185,6 @@ impl State {
                 for number in numbers {
                     if number > self.last_page {
                         self.last_page = number;
-                        self.coming = self.coming.saturating_sub(1);
                         self.pages.push(Page::new(number));
                         send(&self.lines.inspector, wire::attach(number));
                     }
@@ -232,8 +235,7 @@ impl Lines {
 
     pub fn order(&mut self, page: &Page, order: Order) -> impl Future<Output = Result<Value>> + use<> {
         let (number, answer) = self.calls.begin((page.number, None));
-        let id = page.target.trim_start_matches("page-").parse().unwrap_or_default();
-        send(&self.embedder, line(&Message::Order { number, page: id, order }));
+        send(&self.embedder, line(&Message::Order { number, page: page.view(), order }));
         answer
     }
 }

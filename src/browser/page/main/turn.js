@@ -1,7 +1,7 @@
 // What the worker calls: it sets the time, lets one thing happen, and learns what is still open.
 /* global scope, alreadyControlled, inDocument, inSharedScope, idle, within, clock, calendar, seedChance, childSeed,
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
-   deliverMessages, joinParent, traffic, drawing, adoptRoot, tendDocument, drawFrames, watchDocument,
+   deliverMessages, joinParent, traffic, reach, drawing, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, liveRoots, watchScript, scriptState, storyState */
 /* exported childState */
 
@@ -193,7 +193,7 @@ function inheritFromParent() {
 }
 
 if (!alreadyControlled) {
-  const control = { begin, takeTurn, childState, adoptRoot, watchScript, scriptState, storyState };
+  const control = { reach, begin, takeTurn, childState, adoptRoot, watchScript, scriptState, storyState };
   Object.defineProperty(scope, Symbol.for("parity"), { value: control });
   if (inDocument) {
     watchDocument();

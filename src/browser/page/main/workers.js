@@ -1,7 +1,7 @@
 // Dedicated workers take their turns from their parent, over the channel that carries the page's
 // own messages. An answer thus proves that every earlier message has been dealt with.
 /* global scope, inDocument, inSharedScope, listen, wrapMethod, wrapConstructor, within, nextTask, childState, takeTurn, begin, enqueue */
-/* exported workers, askWorker, tellWorkers, deliverMessages, joinParent, traffic */
+/* exported workers, askWorker, tellWorkers, deliverMessages, joinParent, traffic, reach */
 
 /**
  * @typedef {object} Child
@@ -87,8 +87,12 @@ async function deliverMessages(child) {
   }
 }
 
+/** An engine turns this off if it can't run this script in shared workers. */
+const reach = { sharedWorkers: true };
+
 // A shared worker says when a page has reached it, on a channel that the page doesn't use.
 wrapConstructor("SharedWorker", (build, args) => {
+  if (!reach.sharedWorkers) return build(args);
   const [worker, channel] = [build(args), new BroadcastChannel(MARK)];
   const finish = enqueue({ what: "a shared worker's start" });
   channel.onmessage = () => finish(() => channel.close());

@@ -68,7 +68,11 @@ pub enum News {
     /// A frame is about to ask for another document.
     Leaving,
     Opened {
+        page: u64,
         url: String,
+    },
+    Closed {
+        page: u64,
     },
     Download {
         name: String,

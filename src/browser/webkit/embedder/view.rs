@@ -174,15 +174,19 @@ unsafe extern "C" fn note_leaving(view: Object, decision: Object, kind: i32) -> 
 unsafe extern "C" fn open_popup(opener: Object, action: Object) -> Object {
     // SAFETY: see the parent module.
     unsafe {
-        tell(&News::Opened { url: destination(action) });
-        open(opener)
+        let view = open(opener);
+        tell(&News::Opened { page: c!(webkit_web_view_get_page_id(view) -> u64), url: destination(action) });
+        view
     }
 }
 
 unsafe extern "C" fn close(view: Object) {
     VIEWS.with_borrow_mut(|views| views.retain(|open| *open != view));
     // SAFETY: see the parent module.
-    unsafe { c!(gtk_widget_destroy(c!(gtk_widget_get_toplevel(view) -> Object))) }
+    unsafe {
+        tell(&News::Closed { page: c!(webkit_web_view_get_page_id(view) -> u64) });
+        c!(gtk_widget_destroy(c!(gtk_widget_get_toplevel(view) -> Object)));
+    }
 }
 
 unsafe extern "C" fn answer_dialog(_view: Object, dialog: Object) -> i32 {
