@@ -26,7 +26,7 @@ const STUCK_CAPTURE: &str = "
 fn interrupt(watch: &Watch, options: &[&str], signal: Signal) -> ExitStatus {
     let mut command = watch.command(options);
     let mut parity = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    let stuck = watch.find(|command| command == "sleep 601").is_some();
+    let stuck = comes_true(120, || watch.processes().iter().any(|(_, command)| command == "sleep 601 "));
     let scratch = watch.scratch_folders();
     kill_process_group(Pid::from_child(&parity), signal).unwrap();
     let ended = comes_true(30, || parity.try_wait().unwrap().is_some());

@@ -1,6 +1,6 @@
 //! Browsers, apps and builds that crash or hang.
 
-use std::{fs, os::unix::fs::PermissionsExt, thread};
+use std::{fs, os::unix::fs::PermissionsExt, thread, time::Duration};
 
 use rustix::process::{Signal, kill_process};
 
@@ -46,18 +46,26 @@ fn a_browser_that_dies_in_a_scenario_is_started_again_for_the_next() {
         ]",
     );
     let watch = Watch::new(project.commit());
+    let is_browser =
+        |command: &str| command.split(' ').next().unwrap().contains("chrom") && !command.contains("--type=");
     let run = thread::scope(|scope| {
-        scope.spawn(|| {
-            let pause = watch.find(|command| command == "sleep 601").unwrap();
-            let is_browser = |command: &str| {
-                let program = command.split(' ').next().unwrap();
-                program.contains("chrom") && !command.contains("--type=")
-            };
-            for process in [watch.find(is_browser).unwrap(), pause] {
-                kill_process(process, Signal::KILL).unwrap();
+        let parity = scope.spawn(|| project.finish(&mut watch.command(&["--jobs", "1"])));
+        // Each side reaches the pause, and loses its browser there.
+        let mut pauses = Vec::new();
+        while !parity.is_finished() {
+            let processes = watch.processes();
+            let pause =
+                processes.iter().find(|(id, command)| command == "sleep 601 " && !pauses.contains(id));
+            if let Some((pause, _)) = pause {
+                let browsers = processes.iter().filter(|(_, command)| is_browser(command));
+                for id in browsers.map(|(id, _)| id).chain([pause]) {
+                    kill_process(*id, Signal::KILL).unwrap();
+                }
+                pauses.push(*pause);
             }
-        });
-        project.finish(&mut watch.command(&["--jobs", "1"])).exits(3)
+            thread::sleep(Duration::from_millis(50));
+        }
+        parity.join().unwrap().exits(3)
     });
     watch.assert_nothing_is_left();
     assert_not_run(&run, "doomed", "browser");

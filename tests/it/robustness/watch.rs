@@ -48,16 +48,6 @@ impl<'a> Watch<'a> {
         fs::read_dir("/proc").unwrap().flatten().filter_map(process).collect()
     }
 
-    /// Waits for the process whose command line passes this test.
-    pub fn find(&self, wanted: impl Fn(&str) -> bool) -> Option<Pid> {
-        let mut found = None;
-        comes_true(120, || {
-            found = self.processes().into_iter().find(|(_, command)| wanted(command.trim_end()));
-            found.is_some()
-        });
-        found.map(|(id, _)| id)
-    }
-
     pub fn scratch_folders(&self) -> Vec<String> {
         let entries = fs::read_dir(self.project.beside("tmp")).unwrap();
         entries.map(|entry| entry.unwrap().path().display().to_string()).collect()
