@@ -106,14 +106,18 @@ impl Stage {
             match &surface.obstacle {
                 _ if !files.contains(&file) => {}
                 Some(kind) => take.gap(kind, format!("{label} draws the file where it can't be measured")),
-                None if files.len() > 1 => take.gap("ambiguous-bytes", format!("{label} also got other bytes")),
+                None if files.len() > 1 => {
+                    take.gap("ambiguous-bytes", format!("{label} also got other bytes"))
+                }
                 None => copies.push(index),
             }
         }
         let was_served = self.traffic.log().served.values().any(|bodies| bodies.contains(&file));
         if copies.is_empty() && take.gaps.is_empty() && was_served {
-            for Surface { label, obstacle, .. } in found.surfaces.iter().filter(|surface| surface.is_opaque()) {
-                let detail = format!("the file was loaded, and {label} may draw it where it can't be measured");
+            for Surface { label, obstacle, .. } in found.surfaces.iter().filter(|surface| surface.is_opaque())
+            {
+                let detail =
+                    format!("the file was loaded, and {label} may draw it where it can't be measured");
                 take.gap(obstacle.as_deref().unwrap_or("ambiguous-bytes"), detail);
             }
         }
@@ -129,8 +133,11 @@ impl Stage {
     /// An SVG file is left in place: it is how icons are usually drawn.
     fn raster_images(&self, found: &Found) -> Result<Vec<usize>> {
         let mut images = Vec::new();
-        for (index, surface) in found.surfaces.iter().enumerate().filter(|(_, surface)| surface.suppressible) {
-            if surface.is_opaque() || self.bodies(surface)?.iter().any(|body| image::guess_format(body).is_ok()) {
+        for (index, surface) in found.surfaces.iter().enumerate().filter(|(_, surface)| surface.suppressible)
+        {
+            if surface.is_opaque()
+                || self.bodies(surface)?.iter().any(|body| image::guess_format(body).is_ok())
+            {
                 images.push(index);
             }
         }
@@ -150,7 +157,13 @@ impl Stage {
         Ok(bodies)
     }
 
-    async fn shoot_without(&mut self, surfaces: &[usize], top: &Frame, before: &Standing, take: &mut Take) -> Result<Digest> {
+    async fn shoot_without(
+        &mut self,
+        surfaces: &[usize],
+        top: &Frame,
+        before: &Standing,
+        take: &mut Take,
+    ) -> Result<Digest> {
         self.inspect::<()>(&top.id, "suppressImages", json!([surfaces])).await?;
         let png = self.picture_of(take).await?.png;
         for label in self.inspect::<Vec<String>>(&top.id, "overriddenImages", json!([])).await? {

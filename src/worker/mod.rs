@@ -18,6 +18,7 @@ mod stage;
 mod steps;
 mod text;
 mod tour;
+mod turns;
 
 use std::{io::Write, sync::Arc, time::Duration};
 

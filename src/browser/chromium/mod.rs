@@ -53,7 +53,6 @@ const OTHER_FLAGS: &[&str] = &[
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--ignore-certificate-errors",
     "--disable-smooth-scrolling",
-    "--disable-frame-rate-limit",
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",

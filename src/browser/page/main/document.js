@@ -1,6 +1,6 @@
 // Knows the document's shadow roots, and when the browser has to draw before the page goes on.
-/* global scope, inDocument, listen, wrapMethod, wrapAccessor, nativeFrame, schedule, idle, holdAnimations, watchMedia */
-/* exported drawing, liveRoots, adoptRoot, tendDocument, drawFrames, watchDocument */
+/* global scope, inDocument, listen, wrapMethod, wrapAccessor, nativeFrame, schedule, timerComesWithinFrame, idle, holdAnimations, watchMedia */
+/* exported drawing, needsFrame, liveRoots, adoptRoot, tendDocument, drawFrames, watchDocument */
 
 const drawing = {
   /** Something changed since the last turn. */
@@ -22,6 +22,10 @@ const holdSheets = new WeakMap();
 /** @type {WeakSet<Document>} */
 const searchedDocuments = new WeakSet();
 const mutations = inDocument ? new MutationObserver(() => (drawing.changed = true)) : undefined;
+
+function needsFrame() {
+  return drawing.owed || (drawing.changed && drawing.observed);
+}
 
 /** @param {Document | ShadowRoot} root */
 function watchRoot(root) {
@@ -84,9 +88,10 @@ function tendDocument() {
   document.documentElement?.getBoundingClientRect();
 }
 
-/** Two frames, because what observers do in one shows in the next. */
+/** What observers do in one frame shows in the next, which a page with a frame loop gets anyway. */
 async function drawFrames() {
-  for (let frame = 0; frame < 2 && !document.hidden; frame++) {
+  const frames = drawing.observed && timerComesWithinFrame() ? 1 : 2;
+  for (let frame = 0; frame < frames && !document.hidden; frame++) {
     await new Promise((resolve) => nativeFrame(resolve));
   }
   await idle();

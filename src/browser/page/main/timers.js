@@ -1,6 +1,6 @@
 // Timers, frame callbacks and idle callbacks, on page time.
-/* global scope, clock, wrapMethod, nextTask */
-/* exported schedule, firstTimer, runTimers */
+/* global scope, clock, wrapMethod, nextTask, needsFrame */
+/* exported schedule, timerComesWithinFrame, firstTimer, runTimers */
 
 /** @typedef {{ id: number, at: number, depth: number, run: () => void, every?: number }} Timer */
 
@@ -35,7 +35,11 @@ function firstTimer() {
 
 /** @param {number} until */
 async function runTimers(until) {
+  let ranOne = false;
   for (let timer; (timer = firstTimer()) && timer.at <= until; ) {
+    // Observers must see each frame's changes before the next one's timers run.
+    if (ranOne && Math.ceil(timer.at / FRAME) > Math.ceil(clock.time / FRAME) && needsFrame()) break;
+    ranOne = true;
     clock.time = Math.max(clock.time, timer.at);
     timerDepth = timer.depth;
     if (timer.every === undefined) timers.delete(timer.id);
@@ -56,6 +60,10 @@ async function runTimers(until) {
  */
 function timerCallback(handler, args) {
   return () => (typeof handler === "function" ? handler.apply(scope, args) : scope.eval(String(handler)));
+}
+
+function timerComesWithinFrame() {
+  return (firstTimer()?.at ?? Infinity) <= clock.time + FRAME;
 }
 
 function untilNextFrame() {

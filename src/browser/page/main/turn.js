@@ -1,7 +1,7 @@
 // What the worker calls: it sets the time, lets one thing happen, and learns what is still open.
 /* global scope, alreadyControlled, inDocument, inSharedScope, idle, within, clock, calendar, seedChance, childSeed,
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
-   deliverMessages, joinParent, traffic, reach, drawing, adoptRoot, tendDocument, drawFrames, watchDocument,
+   deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, liveRoots, watchScript, scriptState, storyState */
 /* exported childState */
 
@@ -18,7 +18,7 @@
  * @property {boolean} askDocument whether the engine may miss something that is loading
  * @property {"look" | "step" | "wait" | "draw" | "sync"} act
  *
- * @typedef {object} Status see `worker/settle.rs`
+ * @typedef {object} Status see `worker/turns.rs`
  * @property {boolean} fresh
  * @property {boolean} stirred
  * @property {string | null} busy
@@ -158,7 +158,7 @@ function statusAfter(turn) {
       children.some((child) => child.inbox.length > 0 || child.status?.ready),
     next: Number.isFinite(next) ? Math.ceil(next) : null,
     changed: drawing.changed,
-    draw: drawing.owed || (drawing.changed && drawing.observed),
+    draw: needsFrame(),
   };
   traffic.stirred = drawing.changed = drawing.owed = false;
   return result;
