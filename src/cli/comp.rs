@@ -15,7 +15,7 @@ use crate::{
         report::{Report, RunKind, SCHEMA, Side, Verdict},
     },
     pipeline::comp::Gate,
-report, sandbox,
+    report, sandbox,
     service::Client,
 };
 
@@ -102,7 +102,8 @@ impl Args {
         report::prepare(out)?;
         let side = |label: &str| Side { label: label.into(), ..Side::default() };
         let (reference, candidate) = (side("approved pictures"), side("working tree"));
-        let mut report = Report { schema: SCHEMA, kind: RunKind::Comp, reference, candidate, ..Report::default() };
+        let mut report =
+            Report { schema: SCHEMA, kind: RunKind::Comp, reference, candidate, ..Report::default() };
         let mut images = BTreeMap::new();
         let done = self.gate().and_then(|gate| {
             let all = work(&gate)?;
@@ -129,13 +130,19 @@ impl Args {
             "the capture service has frozen the budgets, and a change would fail its audit: tighten them on the host"
         );
         let gate = self.gate()?;
-        let checks: Vec<_> = capture(&gate, checking)?.into_iter().flat_map(|evidence| evidence.checks).collect();
+        let checks: Vec<_> =
+            capture(&gate, checking)?.into_iter().flat_map(|evidence| evidence.checks).collect();
         let tightened = tighten(str::from_utf8(gate.config())?, &checks)?;
         if tightened.changes.is_empty() {
             say("No budget can be lowered.");
         } else {
-            ensure!(fs::read(&self.config)? == gate.config(), "{} changed meanwhile: run this again", self.config);
-            fs::write(&self.config, tightened.text).with_context(|| format!("can't write {}", self.config))?;
+            ensure!(
+                fs::read(&self.config)? == gate.config(),
+                "{} changed meanwhile: run this again",
+                self.config
+            );
+            fs::write(&self.config, tightened.text)
+                .with_context(|| format!("can't write {}", self.config))?;
             tightened.changes.iter().for_each(|change| say(change));
         }
         // A budget is never raised, so what was over it still fails.
@@ -154,16 +161,18 @@ fn capture(gate: &Gate, checking: &Checking) -> Result<Vec<Evidence>> {
     let all = match Client::from_environment()? {
         Some(service) => comps.iter().map(|comp| service.check(gate, comp)).collect::<Result<_>>()?,
         None => {
-let specs = comps.iter().map(|comp| gate.spec(comp)).collect::<Result<_>>()?;
-gate.check(specs, &gate.browsers(checking.sandbox)?)?
-}
+            let specs = comps.iter().map(|comp| gate.spec(comp)).collect::<Result<_>>()?;
+            gate.check(specs, &gate.browsers(checking.sandbox)?)?
+        }
     };
     all.iter().try_for_each(|evidence| evidence.save(gate.project()))?;
     Ok(all)
 }
 
 fn finish(gate: &Gate, checking: &Checking) -> Result<Vec<Evidence>> {
-    selected(gate, &checking.names)?.iter().try_for_each(|comp| evidence::reopen(gate.project(), &comp.name))?;
+    selected(gate, &checking.names)?
+        .iter()
+        .try_for_each(|comp| evidence::reopen(gate.project(), &comp.name))?;
     let all = capture(gate, checking)?;
     all.iter().try_for_each(|evidence| evidence.record_finish(gate.project()))?;
     Ok(all)
@@ -177,7 +186,9 @@ fn status(gate: &Gate, names: &[String]) -> Result<Verdict> {
                 let changed = gate.changed_since(&receipt)?;
                 (!changed.is_empty()).then(|| format!("changed since ({})", changed.join(", ")))
             }
-            Some(_) => Some("missing (the last `parity comp finish` didn't pass, so the work is open)".into()),
+            Some(_) => {
+                Some("missing (the last `parity comp finish` didn't pass, so the work is open)".into())
+            }
             None => Some("missing (run `parity comp finish`)".into()),
         };
         say(&format!("{}: {}", comp.name, unfinished.as_deref().unwrap_or("finished")));

@@ -6,7 +6,7 @@ use crate::{
     config,
     model::report::Verdict,
     pipeline::comp::Gate,
-sandbox::Options,
+    sandbox::Options,
     service::{self, Capability, Session},
 };
 
@@ -30,10 +30,11 @@ pub fn execute(args: Args) -> anyhow::Result<Verdict> {
     let gate = Gate::open(&args.project.join(config::FILE), None)?;
     gate.comps().iter().try_for_each(|comp| gate.spec(comp).map(drop))?;
     if gate.has_commands() {
-        let note = "note: the service runs none of the config's commands, and serves `[build] output` as it stands";
+        let note =
+            "note: the service runs none of the config's commands, and serves `[build] output` as it stands";
         let _ = writeln!(anstream::stderr(), "{note}");
     }
     let browsers = gate.browsers(Options::default())?;
-let session = Session::new(gate, browsers);
+    let session = Session::new(gate, browsers);
     match service::serve(session, capability, &args.ready_file, *args.life)? {}
 }

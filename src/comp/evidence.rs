@@ -58,13 +58,19 @@ pub struct Receipt {
 pub enum Transport {
     Local,
     /// The handle is random, so no other service can write the same receipt.
-    Service { handle: String },
+    Service {
+        handle: String,
+    },
 }
 
 impl Receipt {
     pub fn parse(json: &[u8]) -> Result<Self> {
         let receipt: Self = serde_json::from_slice(json)?;
-        ensure!(receipt.version == VERSION, "its version is {}, and this parity reads {VERSION}", receipt.version);
+        ensure!(
+            receipt.version == VERSION,
+            "its version is {}, and this parity reads {VERSION}",
+            receipt.version
+        );
         Ok(receipt)
     }
 
@@ -98,14 +104,17 @@ impl Evidence {
         for check in &checks {
             for view in &check.evidence.views {
                 let shown = [(&view.diff, "diff"), (&view.reference, "picture"), (&view.candidate, "page")];
-                roles.extend(shown.into_iter().filter_map(|(image, role)| Some((image.as_ref()?.blob, role))));
+                roles
+                    .extend(shown.into_iter().filter_map(|(image, role)| Some((image.as_ref()?.blob, role))));
             }
             // Every result of a view is about one shot, and a state has one result.
             let state = check.name.strip_suffix(PROBES);
-            let shot = state.map_or_else(|| check.profile.clone(), |state| format!("{}/{state}", check.profile));
+            let shot =
+                state.map_or_else(|| check.profile.clone(), |state| format!("{}/{state}", check.profile));
             receipt.captures.extend(check.candidate.map(|pixels| (shot, pixels)));
         }
-        let name = |blob: Digest| format!("{}-{}.png", roles.get(&blob).unwrap_or(&"suppressed"), blob.short());
+        let name =
+            |blob: Digest| format!("{}-{}.png", roles.get(&blob).unwrap_or(&"suppressed"), blob.short());
         let mut files: BTreeMap<_, _> = images.into_iter().map(|(blob, png)| (name(blob), png)).collect();
         let observations = Observations { version: VERSION, results: checks };
         files.insert(OBSERVATIONS.into(), serde_json::to_vec_pretty(&observations)?);
@@ -165,5 +174,9 @@ const FOLDER: &str = ".parity/comps";
 pub fn folder(comp: &str) -> Utf8PathBuf {
     let is_safe = |letter: &char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_');
     let safe: String = comp.chars().filter(is_safe).take(60).collect();
-    Utf8Path::new(FOLDER).join(if safe == comp { safe } else { format!("{safe}+{}", Digest::of(comp).short()) })
+    Utf8Path::new(FOLDER).join(if safe == comp {
+        safe
+    } else {
+        format!("{safe}+{}", Digest::of(comp).short())
+    })
 }

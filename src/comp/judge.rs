@@ -36,7 +36,10 @@ pub struct Judged {
 
 /// `seen` answers `jobs`, which are those of `Spec::jobs`.
 pub fn judge(spec: &Spec, jobs: &[Job], seen: &[Seen], blobs: Blobs) -> Result<Judged> {
-    let pictures = spec.targets.iter().flat_map(|target| target.view.crop.map(|_| &target.original).into_iter().chain([&target.picture]));
+    let pictures = spec
+        .targets
+        .iter()
+        .flat_map(|target| target.view.crop.map(|_| &target.original).into_iter().chain([&target.picture]));
     let mut judge = Judge { spec, blobs, originals: Originals::new(pictures), judged: Judged::default() };
     let mut answered = jobs.iter().zip(seen);
     for (target, (job, seen)) in spec.targets.iter().zip(&mut answered) {

@@ -11,15 +11,18 @@ use super::{
     picture::{self, Selection},
     score::{self, Tier},
 };
-use crate::{config::Files, model::{
-    Digest,
-    asset::AssetQuery,
-    comp::{Asset, Comp, CompView, Region, RegionKind, Scores, WHOLE_PAGE},
-    job::Job,
-    outcome::Rect,
-    profile::Profile,
-    step::{Action, Area, Step},
-}};
+use crate::{
+    config::Files,
+    model::{
+        Digest,
+        asset::AssetQuery,
+        comp::{Asset, Comp, CompView, Region, RegionKind, Scores, WHOLE_PAGE},
+        job::Job,
+        outcome::Rect,
+        profile::Profile,
+        step::{Action, Area, Step},
+    },
+};
 
 pub struct Spec {
     pub comp: Comp,
@@ -52,13 +55,15 @@ impl Spec {
     pub fn load(comp: &Comp, project: &dyn Files) -> Result<Self> {
         let mut spec = Self { comp: comp.clone(), targets: Vec::new(), assets: BTreeMap::new() };
         for view in &comp.views {
-            let target = project.read(view.image.as_str())
+            let target = project
+                .read(view.image.as_str())
                 .and_then(|file| file.with_context(|| format!("its picture {} doesn't exist", view.image)))
                 .and_then(|file| Target::new(view, &file))
                 .with_context(|| format!("comp {:?} is refused, in its view {:?}", comp.name, view.name))?;
             // An asset is the builder's work: one that is missing fails its check, and refuses nothing.
             for (_, asset) in target.assets() {
-                spec.assets.extend(project.read(asset.file.as_str())?.map(|bytes| (asset.file.clone(), bytes)));
+                spec.assets
+                    .extend(project.read(asset.file.as_str())?.map(|bytes| (asset.file.clone(), bytes)));
             }
             spec.targets.push(target);
         }
@@ -84,13 +89,18 @@ impl Spec {
     /// A region of the picture, at the picture's own scale, as a PNG that says where it comes from.
     pub fn marked_crop(&self, view: &str, region: &str) -> Result<Vec<u8>> {
         let target = self.targets.iter().find(|target| target.view.name == view);
-        let Target { view, original, .. } = target.with_context(|| format!("the comp has no view {view:?}"))?;
+        let Target { view, original, .. } =
+            target.with_context(|| format!("the comp has no view {view:?}"))?;
         let found = view.regions.iter().find(|known| known.name == region);
         let rect = found.with_context(|| format!("the view {:?} has no region {region:?}", view.name))?.rect;
         let corner = view.crop.unwrap_or_default();
-        let rect = picture::magnified(Rect { x: corner.x + rect.x, y: corner.y + rect.y, ..rect }, view.scale);
+        let rect =
+            picture::magnified(Rect { x: corner.x + rect.x, y: corner.y + rect.y, ..rect }, view.scale);
         let crop = picture::crop(original, rect).context("the region leaves the picture")?;
-        origin::marked_png(&crop, &format!("{}#xywh={},{},{},{}", view.image, rect.x, rect.y, rect.width, rect.height))
+        origin::marked_png(
+            &crop,
+            &format!("{}#xywh={},{},{},{}", view.image, rect.x, rect.y, rect.width, rect.height),
+        )
     }
 
     /// A job for each view, and then one for each state. A view's job asks first about every raster

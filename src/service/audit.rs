@@ -78,7 +78,8 @@ pub fn audit(gate: &Gate, ledger: &Ledger) -> Result<Audit> {
         };
         let comp = audited(snapshot);
         let mut found = evidence_problems(gate.project(), name, &comp, ledger);
-        let sources = gate.changed_since(&snapshot.receipt)?.into_iter().filter(|path| !changed.contains(path));
+        let sources =
+            gate.changed_since(&snapshot.receipt)?.into_iter().filter(|path| !changed.contains(path));
         found.extend(sources.map(|path| format!("{path} has changed since the last capture")));
         if comp.status != Verdict::Pass {
             found.push(format!("its last capture ended as `{}`", comp.status));
@@ -93,7 +94,8 @@ pub fn audit(gate: &Gate, ledger: &Ledger) -> Result<Audit> {
 
 fn audited(Snapshot { receipt, receipt_hash, .. }: &Snapshot) -> AuditedComp {
     let folder = evidence::folder(&receipt.comp);
-    let files = receipt.files.iter().map(|(name, hash)| (name.as_str(), hash)).chain([(RECEIPT, receipt_hash)]);
+    let files =
+        receipt.files.iter().map(|(name, hash)| (name.as_str(), hash)).chain([(RECEIPT, receipt_hash)]);
     AuditedComp {
         status: receipt.verdict,
         inputs: receipt.inputs.clone(),
@@ -115,7 +117,9 @@ fn evidence_problems(project: &Project, name: &str, comp: &AuditedComp, ledger: 
     let finish = folder.join(FINISHED);
     match project.plain_file(&finish) {
         Ok(saved) if ledger.issued.contains(&(name.to_owned(), sha256(&saved))) => {}
-        Ok(_) => problems.push(format!("{finish} is no receipt of this service: run `parity comp finish` again")),
+        Ok(_) => {
+            problems.push(format!("{finish} is no receipt of this service: run `parity comp finish` again"))
+        }
         Err(error) if error.kind() == ErrorKind::NotFound => {}
         Err(error) => problems.push(format!("{finish} can't be read: {error}")),
     }
@@ -124,7 +128,8 @@ fn evidence_problems(project: &Project, name: &str, comp: &AuditedComp, ledger: 
         let entries = project.root().join(&folder).read_dir().into_iter().flatten().flatten();
         let paths = entries.map(|entry| folder.join(entry.file_name().to_string_lossy().as_ref()));
         let strangers = paths.filter(|path| *path != finish && !comp.evidence.contains_key(path));
-        problems.extend(strangers.take(MOST_STRANGERS).map(|path| format!("{path} was not made by the service")));
+        problems
+            .extend(strangers.take(MOST_STRANGERS).map(|path| format!("{path} was not made by the service")));
     }
     problems
 }
@@ -147,7 +152,8 @@ fn report_problem(project: &Project, ledger: &Ledger) -> Option<String> {
     if gist(held) != gist(&report.results) || report.verdict != report.judge() {
         return Some(format!("{path} doesn't say what the service found"));
     }
-    let saved: BTreeMap<_, _> = report.results.iter().flat_map(images).map(|image| (&image.path, image.blob)).collect();
+    let saved: BTreeMap<_, _> =
+        report.results.iter().flat_map(images).map(|image| (&image.path, image.blob)).collect();
     saved.into_iter().filter(|(path, _)| !path.is_empty()).find_map(|(path, blob)| {
         let path = folder.join(path);
         let is_intact = project.plain_file(&path).is_ok_and(|png| Digest::of(png) == blob);

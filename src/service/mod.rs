@@ -11,10 +11,5 @@ mod session;
 mod supervise;
 
 pub use self::{
-    audit::Audit,
-    client::Client,
-    protocol::Capability,
-    server::serve,
-    session::Session,
-    supervise::supervise,
+    audit::Audit, client::Client, protocol::Capability, server::serve, session::Session, supervise::supervise,
 };

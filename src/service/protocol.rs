@@ -24,9 +24,12 @@ impl Capability {
     }
 
     pub fn from_environment() -> Result<Self> {
-        let is_valid = |text: &String| text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let is_valid =
+            |text: &String| text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit());
         env::var(CAPABILITY_VARIABLE).ok().filter(is_valid).map(Self).with_context(|| {
-            format!("{CAPABILITY_VARIABLE} must be 64 hex digits, which the host makes: `openssl rand -hex 32`")
+            format!(
+                "{CAPABILITY_VARIABLE} must be 64 hex digits, which the host makes: `openssl rand -hex 32`"
+            )
         })
     }
 

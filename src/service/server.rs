@@ -34,7 +34,8 @@ use tokio::{
 
 use super::{
     protocol::{
-        AuditRequest, Capability, CaptureRequest, HandleRequest, LARGEST_REQUEST, LARGEST_RESPONSE, Ready, Refused,
+        AuditRequest, Capability, CaptureRequest, HandleRequest, LARGEST_REQUEST, LARGEST_RESPONSE, Ready,
+        Refused,
     },
     session::{Refusal, Session},
 };
@@ -55,11 +56,19 @@ struct Server {
 type Admitted = Arc<OnceLock<()>>;
 
 /// Answers until its life is over, which is an error: what it held is gone.
-pub fn serve(session: Session, capability: Capability, ready_file: &Utf8Path, life: Duration) -> Result<Infallible> {
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().max_blocking_threads(MOST_THREADS).enable_all().build()?;
+pub fn serve(
+    session: Session,
+    capability: Capability,
+    ready_file: &Utf8Path,
+    life: Duration,
+) -> Result<Infallible> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .max_blocking_threads(MOST_THREADS)
+        .enable_all()
+        .build()?;
     let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
-    announce(ready_file, listener.local_addr()?.port()).with_context(|| format!("can't write {ready_file}"))?;
+    announce(ready_file, listener.local_addr()?.port())
+        .with_context(|| format!("can't write {ready_file}"))?;
     let server = Arc::new(Server { session, capability });
     if let Ok(failure) = runtime.block_on(async { timeout(life, accept(listener, server)).await }) {
         return failure;
@@ -117,14 +126,21 @@ async fn converse(stream: TcpStream, server: Arc<Server>, admitted: Admitted) {
     }
 }
 
-async fn answer(server: &Arc<Server>, request: Request<Incoming>, admitted: &Admitted) -> Result<Vec<u8>, Refusal> {
+async fn answer(
+    server: &Arc<Server>,
+    request: Request<Incoming>,
+    admitted: &Admitted,
+) -> Result<Vec<u8>, Refusal> {
     let refuse = |status, cause: &str| Err(Refusal(status, cause.into()));
     let (head, body) = request.into_parts();
     if !head.headers.get(AUTHORIZATION).is_some_and(|shown| server.capability.admits(shown.as_bytes())) {
         return refuse(StatusCode::UNAUTHORIZED, "the capability must come as a bearer token");
     }
     if head.headers.contains_key(ORIGIN) {
-        return refuse(StatusCode::FORBIDDEN, "a request with an Origin header comes from a page, and is refused");
+        return refuse(
+            StatusCode::FORBIDDEN,
+            "a request with an Origin header comes from a page, and is refused",
+        );
     }
     let Some(route) = route(&head.uri.to_string()) else {
         return refuse(StatusCode::NOT_FOUND, "the routes are /capture, /verify, /release and /audit");
@@ -135,14 +151,19 @@ async fn answer(server: &Arc<Server>, request: Request<Incoming>, admitted: &Adm
     let body = match timeout(TIME_TO_SEND, Limited::new(body, LARGEST_REQUEST).collect()).await {
         Ok(Ok(body)) => body.to_bytes(),
         Ok(Err(error)) if error.is::<LengthLimitError>() => {
-            return refuse(StatusCode::PAYLOAD_TOO_LARGE, &format!("a request is at most {LARGEST_REQUEST} bytes"));
+            return refuse(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                &format!("a request is at most {LARGEST_REQUEST} bytes"),
+            );
         }
         Ok(Err(error)) => return refuse(StatusCode::BAD_REQUEST, &error.to_string()),
         Err(_) => return refuse(StatusCode::REQUEST_TIMEOUT, "the request's body came too slowly"),
     };
     admitted.get_or_init(|| ());
     let server = server.clone();
-    tokio::task::spawn_blocking(move || route(&server.session, &body)).await.context("the request's work failed")?
+    tokio::task::spawn_blocking(move || route(&server.session, &body))
+        .await
+        .context("the request's work failed")?
 }
 
 type Route = fn(&Session, &[u8]) -> Result<Vec<u8>, Refusal>;
@@ -177,7 +198,9 @@ fn json(answer: impl Serialize) -> Result<Vec<u8>, Refusal> {
 fn respond(answer: Result<Vec<u8>, Refusal>) -> Response<Full<Bytes>> {
     let (status, body) = match answer {
         Ok(body) => (StatusCode::OK, body),
-        Err(Refusal(status, error)) => (status, serde_json::to_vec(&Refused { error }).expect("text serialises")),
+        Err(Refusal(status, error)) => {
+            (status, serde_json::to_vec(&Refused { error }).expect("text serialises"))
+        }
     };
     let mut response = Response::new(Full::from(body));
     *response.status_mut() = status;

@@ -71,10 +71,9 @@ impl Session {
     pub(super) fn capture(&self, name: &str) -> Result<Captured, Refusal> {
         let comp = self.gate.comp(name).map_err(|error| Refusal(StatusCode::NOT_FOUND, error.to_string()))?;
         let too_many = |what: String| Refusal(StatusCode::TOO_MANY_REQUESTS, what);
-        let _place = self
-            .active
-            .try_acquire()
-            .map_err(|_| too_many(format!("{MOST_ACTIVE_CAPTURES} captures are active: wait for one to end")))?;
+        let _place = self.active.try_acquire().map_err(|_| {
+            too_many(format!("{MOST_ACTIVE_CAPTURES} captures are active: wait for one to end"))
+        })?;
         let browsers = self.browsers.lock().unwrap_or_else(PoisonError::into_inner);
         if self.ledger().handles.len() >= MOST_HANDLES {
             return Err(too_many(format!("{MOST_HANDLES} handles are open: release one")));
@@ -94,7 +93,8 @@ impl Session {
         let receipt_hash = evidence::sha256(&evidence.files[evidence::RECEIPT]);
         let mut ledger = self.ledger();
         ledger.issued.insert((name.to_owned(), receipt_hash.clone()));
-        let snapshot = Arc::new(Snapshot { receipt: evidence.receipt, receipt_hash, checks: evidence.checks });
+        let snapshot =
+            Arc::new(Snapshot { receipt: evidence.receipt, receipt_hash, checks: evidence.checks });
         ledger.handles.insert(handle.clone(), (Instant::now(), snapshot.clone()));
         ledger.latest.insert(name.to_owned(), snapshot);
         let files = evidence.files.into_iter().map(|(name, bytes)| (name, BASE64_STANDARD.encode(bytes)));

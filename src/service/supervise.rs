@@ -27,7 +27,12 @@ const TIME_TO_START: Duration = Duration::from_mins(2);
 const TIME_TO_AUDIT: Duration = Duration::from_mins(10);
 
 /// Gives the audit that it wrote to `audit_file`. No process of the service or the builder is left.
-pub fn supervise(project: &Utf8Path, builder: &[OsString], limit: Duration, audit_file: &Utf8Path) -> Result<Audit> {
+pub fn supervise(
+    project: &Utf8Path,
+    builder: &[OsString],
+    limit: Duration,
+    audit_file: &Utf8Path,
+) -> Result<Audit> {
     let project = project.canonicalize_utf8().with_context(|| format!("can't open the project {project}"))?;
     let (folder, audit_file) = place_outside(&project, audit_file)?;
     // An earlier audit must not be taken for this run's, if this run is cut short.
@@ -35,7 +40,8 @@ pub fn supervise(project: &Utf8Path, builder: &[OsString], limit: Duration, audi
         Err(error) if error.kind() == ErrorKind::NotFound => {}
         removed => removed.with_context(|| format!("can't replace {audit_file}"))?,
     }
-    let mut file = tempfile::NamedTempFile::new_in(&folder).with_context(|| format!("can't write in {folder}"))?;
+    let mut file =
+        tempfile::NamedTempFile::new_in(&folder).with_context(|| format!("can't write in {folder}"))?;
 
     let service = Service::start(&project, limit.saturating_add(TIME_TO_AUDIT))?;
     let code = run_builder(&project, builder, &service, limit)?;
@@ -57,8 +63,10 @@ pub fn supervise(project: &Utf8Path, builder: &[OsString], limit: Duration, audi
 /// The file's folder and the file, with every link to the folder followed.
 fn place_outside(project: &Utf8Path, file: &Utf8Path) -> Result<(Utf8PathBuf, Utf8PathBuf)> {
     let file = camino::absolute_utf8(file)?;
-    let (folder, name) = file.parent().zip(file.file_name()).with_context(|| format!("{file} names no file"))?;
-    let real = folder.canonicalize_utf8().with_context(|| format!("can't open the audit's folder {folder}"))?;
+    let (folder, name) =
+        file.parent().zip(file.file_name()).with_context(|| format!("{file} names no file"))?;
+    let real =
+        folder.canonicalize_utf8().with_context(|| format!("can't open the audit's folder {folder}"))?;
     ensure!(
         !real.starts_with(project),
         "{file} is inside the project, where the builder could write it: give `--audit` a path outside"
@@ -67,7 +75,12 @@ fn place_outside(project: &Utf8Path, file: &Utf8Path) -> Result<(Utf8PathBuf, Ut
 }
 
 /// The exit code, or `None` if its time ran out. Nothing that it started outlives this call.
-fn run_builder(project: &Utf8Path, command: &[OsString], service: &Service, limit: Duration) -> Result<Option<i32>> {
+fn run_builder(
+    project: &Utf8Path,
+    command: &[OsString],
+    service: &Service,
+    limit: Duration,
+) -> Result<Option<i32>> {
     let input = io::stdin().as_fd().try_clone_to_owned()?;
     let output = io::stdout().as_fd().try_clone_to_owned()?;
     let errors = io::stderr().as_fd().try_clone_to_owned()?;
@@ -97,13 +110,17 @@ impl Service {
         let life = format!("--life={}s", life.as_secs());
         let arguments = ["serve", &life, project.as_str(), ready_file.as_str()].map(OsString::from);
         let command = [env::current_exe()?.into()].into_iter().chain(arguments);
-        let process = Process::start(command, |service| service.env(CAPABILITY_VARIABLE, capability.secret()))?;
+        let process =
+            Process::start(command, |service| service.env(CAPABILITY_VARIABLE, capability.secret()))?;
         let started = Instant::now();
         while !ready_file.exists() {
             if process.wait(Duration::from_millis(20))?.is_some() {
                 bail!("the capture service didn't start:\n{}", process.output().trim_end());
             }
-            ensure!(started.elapsed() < TIME_TO_START, "the capture service wasn't ready in {TIME_TO_START:?}");
+            ensure!(
+                started.elapsed() < TIME_TO_START,
+                "the capture service wasn't ready in {TIME_TO_START:?}"
+            );
         }
         let Ready { port } = serde_json::from_slice(&fs::read(ready_file)?)?;
         Ok(Self { process, port, capability })

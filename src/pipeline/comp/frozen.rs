@@ -64,7 +64,9 @@ pub struct FrozenSite {
 impl FrozenSite {
     pub fn new(project: &Project, output: &Utf8Path, store: &Store) -> Result<Self> {
         let (folder, paths) = match (output.parent(), output.file_name()) {
-            (Some(folder), Some(name)) if project.root().join(output).is_file() => (folder, [name.into()].into()),
+            (Some(folder), Some(name)) if project.root().join(output).is_file() => {
+                (folder, [name.into()].into())
+            }
             (_, Some(_)) => (output, project.inputs_under(output)?),
             (_, None) => ("".into(), project.inputs_under(output)?),
         };
@@ -72,10 +74,17 @@ impl FrozenSite {
         for path in paths {
             let Some(bytes) = project.input(&folder.join(&path))? else { continue };
             size += bytes.len() as u64;
-            ensure!(size <= LARGEST_SITE, "{output} holds over {} GiB: narrow `[build] output`", LARGEST_SITE >> 30);
+            ensure!(
+                size <= LARGEST_SITE,
+                "{output} holds over {} GiB: narrow `[build] output`",
+                LARGEST_SITE >> 30
+            );
             entries.insert(path.into_string(), Entry::File(store.put_reader(&bytes[..])?));
         }
-        ensure!(!entries.is_empty(), "there are no files to serve in {output}: build the site, inside the project");
+        ensure!(
+            !entries.is_empty(),
+            "there are no files to serve in {output}: build the site, inside the project"
+        );
         let tree = Tree::new(entries).with_context(|| format!("can't freeze {output}"))?;
         Ok(Self { folder: folder.to_owned(), tree })
     }

@@ -78,7 +78,8 @@ impl Gate {
         let project = Project::open(&camino::absolute_utf8(config)?.with_file_name(""))?;
         let name = config.file_name().with_context(|| format!("{config} names no file"))?;
         let files = FrozenFiles::new(&project, Contents::new());
-        let bytes = files.read(name)?.with_context(|| format!("there is no {config}, so there are no comps"))?;
+        let bytes =
+            files.read(name)?.with_context(|| format!("there is no {config}, so there are no comps"))?;
         let plan = config::parse(config.as_str(), &bytes, &files)?;
         ensure!(!plan.comps.is_empty(), "{config} has no [[comp]]: docs/comps.md shows how to write one");
         let mut size = 0;
@@ -130,8 +131,11 @@ impl Gate {
     pub fn browsers(&self, options: sandbox::Options) -> Result<Browsers> {
         let sandbox = Sandbox::new(Runtime::load()?, options)?;
         let profile = |comp: &Comp| Profile { engine: comp.engine, ..Profile::default() };
-        let profiles: Vec<_> =
-            self.comps().iter().map(|comp| NamedProfile { profile: profile(comp), ..Default::default() }).collect();
+        let profiles: Vec<_> = self
+            .comps()
+            .iter()
+            .map(|comp| NamedProfile { profile: profile(comp), ..Default::default() })
+            .collect();
         let mut report = Report::default();
         Engines::probe(&Host::new(Store::open()?, sandbox.clone(), None), &profiles, &mut report)?;
         let (pinned, sandboxed) = (sandbox.runtime().pinned(), sandbox.isolated());
@@ -158,16 +162,23 @@ impl Gate {
         session.store().finish().and(evidence)
     }
 
-    fn check_build(&self, specs: Vec<FrozenSpec>, session: &Session, browsers: &Browsers) -> Result<Vec<Evidence>> {
+    fn check_build(
+        &self,
+        specs: Vec<FrozenSpec>,
+        session: &Session,
+        browsers: &Browsers,
+    ) -> Result<Vec<Evidence>> {
         let source = self.source(session.store())?;
         let paths = source.tree.entries().keys().map(Utf8PathBuf::from);
         let read: Inputs = paths.map(|path| Ok((path.clone(), self.hash(&path)?))).collect::<Result<_>>()?;
         let digest = source.tree.digest();
         let unused = &mut Report::default();
-        let side = Draft { source, plan: self.plan.clone(), prebuilt: false }.build(session, CANDIDATE, false, unused)?;
+        let side = Draft { source, plan: self.plan.clone(), prebuilt: false }
+            .build(session, CANDIDATE, false, unused)?;
         let rig = Rig::new(session, [side.clone(), side], None, unused)?;
         let check = |FrozenSpec { spec, files }| {
-            let (judged, seen) = super::check(&session.host, &rig.pools[CANDIDATE], &spec, &super::base_job(&rig))?;
+            let (judged, seen) =
+                super::check(&session.host, &rig.pools[CANDIDATE], &spec, &super::base_job(&rig))?;
             let (named, read) = (files.into_contents(), read.clone());
             let checked = Checked { comp: &spec.comp, judged, seen, named, read, source: Some(digest) };
             self.accept(checked, browsers, &Transport::Local)
@@ -176,7 +187,12 @@ impl Gate {
     }
 
     /// Checks comps on the files in the output folder as they stand. No command of the config is run.
-    pub fn check_files(&self, specs: Vec<FrozenSpec>, browsers: &Browsers, transport: &Transport) -> Result<Vec<Evidence>> {
+    pub fn check_files(
+        &self,
+        specs: Vec<FrozenSpec>,
+        browsers: &Browsers,
+        transport: &Transport,
+    ) -> Result<Vec<Evidence>> {
         let folder = browsers.sandbox.folder("snapshot")?;
         let host = Host::new(Store::at(&*folder)?, browsers.sandbox.clone(), None);
         let site = FrozenSite::new(&self.project, &self.plan.build.output, &host.store)?;
@@ -193,7 +209,11 @@ impl Gate {
                 read.insert(site.folder.join(path), hash);
             }
             let named = files.into_contents();
-            self.accept(Checked { comp: &spec.comp, judged, seen, named, read, source: None }, browsers, transport)
+            self.accept(
+                Checked { comp: &spec.comp, judged, seen, named, read, source: None },
+                browsers,
+                transport,
+            )
         };
         specs.into_iter().map(check).collect()
     }
@@ -203,7 +223,8 @@ impl Gate {
         let pins = pins::load(source, &host.sandbox.folder("empty")?, |bytes| host.store.put(bytes))?;
         let (shared, mut files) = (self.plan.shared.clone(), pins.files);
         for file in shared.files() {
-            let bytes = source.read(file)?.with_context(|| format!("the config names {file}, which is missing"))?;
+            let bytes =
+                source.read(file)?.with_context(|| format!("the config names {file}, which is missing"))?;
             files.insert(file.to_owned(), host.store.put(bytes)?);
         }
         Ok(Job {
@@ -266,7 +287,8 @@ impl Gate {
 
     /// A file that can't be read counts as changed.
     pub fn changed(&self, inputs: &Inputs) -> Vec<String> {
-        let is_changed = |(path, hash): &(&Utf8PathBuf, &Option<String>)| !self.hash(path).is_ok_and(|now| now == **hash);
+        let is_changed =
+            |(path, hash): &(&Utf8PathBuf, &Option<String>)| !self.hash(path).is_ok_and(|now| now == **hash);
         inputs.iter().filter(is_changed).map(|(path, _)| path.to_string()).collect()
     }
 

@@ -38,7 +38,9 @@ fn an_edit_after_finish_shows_in_status_and_a_failure_reopens_the_work() {
 
     for input in ["button.css", "design/button.png", "parity.toml"] {
         let before = fs::read(project.path(input)).unwrap();
-        status(project.write(input, [&before[..], b"\n"].concat())).exits(1).says(&format!("changed since ({input})"));
+        status(project.write(input, [&before[..], b"\n"].concat()))
+            .exits(1)
+            .says(&format!("changed since ({input})"));
         status(project.write(input, before)).exits(0);
     }
     project.write("theme.css", "#save { margin: 5px }");

@@ -49,7 +49,10 @@ pub fn button() -> Project {
 /// Makes a page's shot, of this size in pixels, the picture. `keys` are more keys of the comp.
 pub fn approve(project: &Project, page: &str, picture: &str, [width, height]: [u32; 2], keys: &str) {
     write_image(project, picture, &RgbaImage::from_pixel(width, height, Rgba([255, 0, 255, 255])));
-    project.write("draft.toml", format!("[[comp]]\nname = 'draft'\npage = '{page}'\nimage = '{picture}'\n{keys}"));
+    project.write(
+        "draft.toml",
+        format!("[[comp]]\nname = 'draft'\npage = '{page}'\nimage = '{picture}'\n{keys}"),
+    );
     project.parity(&["comp", "check", "--config", "draft.toml"]).exits(1);
     fs::copy(saved(project, "draft", "page-"), project.path(picture)).unwrap();
     fs::remove_file(project.path("draft.toml")).unwrap();

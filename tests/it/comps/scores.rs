@@ -6,7 +6,12 @@ use super::*;
 fn a_page_that_matches_passes_and_the_report_says_what_the_regions_cover() {
     let run = check(&button()).exits(0);
     assert_eq!(run.with_status("pass").len(), 3);
-    assert_reason(&run, "button", "page", "mismatch 0 (0 of 256000 px), mean 0; regions cover 1.1% of the picture");
+    assert_reason(
+        &run,
+        "button",
+        "page",
+        "mismatch 0 (0 of 256000 px), mean 0; regions cover 1.1% of the picture",
+    );
     let result = run.result("button", "comp");
     assert_eq!(result["reference"], result["candidate"]);
     assert_eq!(result["evidence"]["comp"]["outlines"][0]["name"], "save");
@@ -25,7 +30,8 @@ fn a_hue_shift_of_8_degrees_fails_the_mean_and_not_the_mismatch() {
 #[test]
 fn a_radius_of_4_px_for_3_5_fails_only_the_tight_tier_which_leaves_text_out() {
     let project = button();
-    let label = r#"tight = { mismatch = 0.002 } }, { name = "label", kind = "text", box = [35, 26, 60, 20] }]"#;
+    let label =
+        r#"tight = { mismatch = 0.002 } }, { name = "label", kind = "text", box = [35, 26, 60, 20] }]"#;
     project.replace("parity.toml", "mismatch = 0.002, mean = 0.5 }]", label);
     project.replace("button.html", "Save", "Sane");
     assert_eq!(failures(&check(&project).exits(1)), ["button/main/label", "button/main/save"]);
@@ -47,7 +53,8 @@ fn a_moved_control_fails_under_a_passing_page() {
 fn a_slack_budget_fails_until_it_is_tightened_and_nothing_else_in_the_file_changes() {
     let project = button();
     let as_saved = |text: &str| format!("\u{feff}# Café\n{text}").replace('\n', "\r\n");
-    let slack = BUTTON_SPEC.replace("mismatch = 0.002  ", "mismatch = 0.25  ").replace("mean = 0.5 }", "mean = 9 }");
+    let slack =
+        BUTTON_SPEC.replace("mismatch = 0.002  ", "mismatch = 0.25  ").replace("mean = 0.5 }", "mean = 9 }");
     project.write("parity.toml", as_saved(&slack));
     let run = check(&project).exits(1);
     assert_reason(&run, "button", "page", "the mismatch budget of 0.25 is slack");
@@ -76,9 +83,12 @@ fn each_view_renders_at_its_own_ratio_and_viewport_against_a_picture_or_a_crop()
     project.write("parity.toml", format!("{BUTTON_SPEC}{views}"));
     check(&project).exits(0);
 
-    let spoil = |rule: &str| failures(&check(project.write("button.css", format!("{BUTTON_STYLE}{rule}"))).exits(1));
+    let spoil =
+        |rule: &str| failures(&check(project.write("button.css", format!("{BUTTON_STYLE}{rule}"))).exits(1));
     assert_eq!(
-        spoil("@media (resolution: 2dppx) { header { top: 90px } } @media (width: 320px) { #save { top: 0 } }"),
+        spoil(
+            "@media (resolution: 2dppx) { header { top: 90px } } @media (width: 320px) { #save { top: 0 } }"
+        ),
         ["button/1x picture at 2x/page", "button/2x/page", "button/narrow/page"]
     );
     assert_eq!(spoil("@media (width: 1440px) { #save { width: 91px } }"), ["button/element/page"]);

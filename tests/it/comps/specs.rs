@@ -25,7 +25,10 @@ fn a_spec_that_could_not_fail_or_makes_no_sense_is_refused() {
         (region("kind = 'text', box = [100, 5, 9, 9]"), "region \"a\" is empty or leaves the picture"),
         (region("kind = 'text', box = [5, 5, 9, 9], tight = {}"), "all of \"a (tight)\" is masked"),
         (region("kind = 'text', box = [5, 5, 9, 9], mean = 255"), "admits any page"),
-        (region("kind = 'text', box = [5, 5, 9, 9]") + "\nmasks = [[0, 0, 20, 20]]", "all of \"a\" is masked"),
+        (
+            region("kind = 'text', box = [5, 5, 9, 9]") + "\nmasks = [[0, 0, 20, 20]]",
+            "all of \"a\" is masked",
+        ),
         (region("kind = 'image', box = [5, 5, 9, 9]"), "an image region needs `asset`"),
         (region("kind = 'image', box = [5, 5, 9, 9], asset = 'a.png', paints = 0"), "could not fail"),
         (region("kind = 'image', box = [5, 5, 9, 9], asset = '../a.png'"), "leaves the project"),

@@ -56,3 +56,16 @@ fn firefox_taps_and_refuses_a_native_drag() {
     assert_eq!(run.result("tap", "behaviour")["status"], "pass");
     assert_eq!(run.result("drag", "behaviour")["status"], "not-run");
 }
+
+#[test]
+fn firefox_compares_the_colours_that_its_shots_leave_out() {
+    let project = Project::new();
+    project.write("parity.toml", "[profiles.desktop]\nengine = 'firefox'");
+    for (side, colour) in [("old", "red"), ("new", "blue")] {
+        let caret = format!("<style>input {{ caret-color: {colour} }}</style><input autofocus>");
+        let scrollbar = format!("<style>html {{ scrollbar-color: {colour} white }}</style>Text");
+        project.write(&format!("{side}/caret.html"), caret).write(&format!("{side}/bar.html"), scrollbar);
+    }
+    let run = project.parity(&["--base-build", "old", "--candidate-build", "new"]).exits(1);
+    assert_eq!(run.with_status("fail"), ["bar.html/desktop/page/dom", "caret.html/desktop/page/dom"]);
+}

@@ -57,9 +57,19 @@ fn a_changed_source_picture_or_spec_fails_the_audit() {
     let service = Service::start(&project);
     service.parity(&["comp", "check"]).exits(0);
     let restyle = || _ = project.replace("button.css", "3.5px", "9px");
-    assert_caught(&service, &project.path("button.css"), restyle, "button.css has changed since the last capture");
+    assert_caught(
+        &service,
+        &project.path("button.css"),
+        restyle,
+        "button.css has changed since the last capture",
+    );
     let repaint = || write_image(&project, "design/button.png", &image::RgbaImage::new(640, 400));
-    assert_caught(&service, &project.path("design/button.png"), repaint, "design/button.png has changed since the service");
+    assert_caught(
+        &service,
+        &project.path("design/button.png"),
+        repaint,
+        "design/button.png has changed since the service",
+    );
 
     // Deleting the region that a page fails helps neither the check nor the audit.
     project.replace("button.css", "left: 20px", "left: 22px");

@@ -44,7 +44,9 @@ impl<'a> Service<'a> {
     /// Runs parity as a client of this service.
     fn parity(&self, args: &[&str]) -> Run {
         let mut command = self.project.command(BINARY);
-        command.env("PARITY_CAPTURE_PORT", self.port.to_string()).env("PARITY_CAPTURE_CAPABILITY", CAPABILITY);
+        command
+            .env("PARITY_CAPTURE_PORT", self.port.to_string())
+            .env("PARITY_CAPTURE_CAPABILITY", CAPABILITY);
         self.project.finish(command.args(args))
     }
 
@@ -54,7 +56,10 @@ impl<'a> Service<'a> {
 
     /// `start` is a method and a path. Each of `headers` ends its line.
     fn request(&self, start: &str, headers: &str, body: &str) -> (u16, Value) {
-        let request = format!("{start} HTTP/1.1\r\nHost: service\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len());
+        let request = format!(
+            "{start} HTTP/1.1\r\nHost: service\r\n{headers}Content-Length: {}\r\n\r\n{body}",
+            body.len()
+        );
         let (mut stream, mut response) = (self.connect(), String::new());
         stream.write_all(request.as_bytes()).unwrap();
         stream.read_to_string(&mut response).unwrap();

@@ -80,7 +80,8 @@ fn clients_that_stall_give_way_to_one_that_does_not() {
 fn the_service_runs_no_command_and_serves_no_file_from_outside() {
     let project = button();
     let touch = format!("touch {}", project.beside("ran").display());
-    let commands = format!("[build]\nprepare = '{touch}'\ncommand = '{touch}'\n[serve]\ncommand = '{touch}'\n");
+    let commands =
+        format!("[build]\nprepare = '{touch}'\ncommand = '{touch}'\n[serve]\ncommand = '{touch}'\n");
     project.write("parity.toml", commands + BUTTON_SPEC);
     project.commit().git(&["config", "core.fsmonitor", &touch]);
     let service = Service::start(&project);
@@ -106,9 +107,14 @@ fn a_check_fails_with_its_service_and_never_captures_by_itself() {
     service.parity(&["audit"]).exits(2);
     project.parity(&["comp", "status"]).exits(1).says("missing");
 
-    let with = |name, value, args: &[&str]| project.finish(project.command(BINARY).env(name, value).args(args));
-    with("PARITY_CAPTURE_CAPABILITY", CAPABILITY, &["comp", "check"]).exits(2).says("PARITY_CAPTURE_PORT must");
+    let with =
+        |name, value, args: &[&str]| project.finish(project.command(BINARY).env(name, value).args(args));
+    with("PARITY_CAPTURE_CAPABILITY", CAPABILITY, &["comp", "check"])
+        .exits(2)
+        .says("PARITY_CAPTURE_PORT must");
     with("PARITY_CAPTURE_CAPABILITY", "abc", &["serve", ".", "ready"]).exits(2).says("64 hex digits");
-    with("PARITY_CAPTURE_CAPABILITY", CAPABILITY, &["serve", "--life=1ms", ".", "ready"]).exits(2).says("is over");
+    with("PARITY_CAPTURE_CAPABILITY", CAPABILITY, &["serve", "--life=1ms", ".", "ready"])
+        .exits(2)
+        .says("is over");
     project.parity(&["audit"]).exits(2).says("no service to ask");
 }

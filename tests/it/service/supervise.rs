@@ -29,8 +29,10 @@ fn a_builder_that_can_not_start_chromium_gets_the_digests_of_a_local_capture() {
     let root = project.path("");
     let root = root.to_str().unwrap();
     let confined = "bwrap --unshare-user --disable-userns --uid 1000 --unshare-pid --ro-bind / / --dev /dev --proc /proc";
-    let sandbox = [confined.split(' ').collect(), vec!["--bind", root, root, "--setenv", "TMPDIR", root]].concat();
-    let alone = project.finish(project.command(sandbox[0]).args(&sandbox[1..]).args([BINARY, "comp", "check"]));
+    let sandbox =
+        [confined.split(' ').collect(), vec!["--bind", root, root, "--setenv", "TMPDIR", root]].concat();
+    let alone =
+        project.finish(project.command(sandbox[0]).args(&sandbox[1..]).args([BINARY, "comp", "check"]));
     alone.exits(2).says("--no-sandbox");
 
     let run = supervise(&project, &[&sandbox[..], &[BINARY, "comp", "finish"]].concat());
@@ -66,7 +68,8 @@ fn a_service_that_died_voids_the_result() {
     let mut host = command.spawn().unwrap();
     assert!(BufReader::new(host.stdout.take().unwrap()).lines().any(|line| line.unwrap() == "done"));
 
-    let is_service = |id: &i32| fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap().contains("\0serve\0");
+    let is_service =
+        |id: &i32| fs::read_to_string(format!("/proc/{id}/cmdline")).unwrap().contains("\0serve\0");
     let keeper = children(host.id() as i32).into_iter().find(is_service).unwrap();
     kill_process(Pid::from_raw(children(keeper)[0]).unwrap(), Signal::TERM).unwrap();
     while !children(keeper).is_empty() {
@@ -80,9 +83,13 @@ fn a_service_that_died_voids_the_result() {
 }
 
 fn children(parent: i32) -> Vec<i32> {
-    let ids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    let ids =
+        fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
     let line = format!("\nPPid:\t{parent}\n");
-    ids.filter(|id| fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|status| status.contains(&line))).collect()
+    ids.filter(|id| {
+        fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|status| status.contains(&line))
+    })
+    .collect()
 }
 
 #[test]
@@ -93,7 +100,10 @@ fn a_builder_that_fails_or_never_ends_fails_and_an_audit_is_never_in_its_reach()
     let endless = [&SUPERVISE[..], &["--timeout", "10ms", "--", "sleep", "600"]].concat();
     project.parity(&endless).exits(1).says("the builder was stopped after 10ms");
 
-    project.parity(&["supervise", ".", "--audit", "audit.json", "--", "true"]).exits(2).says("inside the project");
+    project
+        .parity(&["supervise", ".", "--audit", "audit.json", "--", "true"])
+        .exits(2)
+        .says("inside the project");
     supervise(project.write("parity.toml", ""), &["true"]).exits(2).says("has no [[comp]]");
     assert!(!project.beside("audit.json").exists(), "the earlier audit must not outlive this run");
 }

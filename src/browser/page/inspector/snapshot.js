@@ -7,6 +7,8 @@
 // These name a build's files or hold its code. What they do shows in the pixels and the errors.
 const MACHINERY = `script:not([type='application/ld+json']), style,
   link:is([rel~=stylesheet], [rel~=preload], [rel~=modulepreload], [rel~=prefetch])`;
+// So it is in Firefox. There the snapshot has their colours instead.
+const SHOTS_LACK_CARET_AND_SCROLLBAR = CSS.supports("-moz-appearance", "none");
 const snapshotIsStale = hasChanged();
 
 /** @param {Element} element */
@@ -20,6 +22,9 @@ function liveState(element) {
   }
   const field = /** @type {HTMLInputElement} */ (element);
   if (field.validity?.customError) state.validationMessage = field.validationMessage;
+  const style = SHOTS_LACK_CARET_AND_SCROLLBAR && element.matches(":root, :focus:read-write") && getComputedStyle(element);
+  if (style && element.matches(":root")) state.scrollbar = style.scrollbarColor;
+  else if (style) state.caret = style.caretColor;
   return Object.entries(state).map(([name, value]) => ` .${name}=${JSON.stringify(value)}`).join("");
 }
 
