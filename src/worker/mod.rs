@@ -41,7 +41,7 @@ use crate::{
     },
 };
 
-const LAUNCH_LIMIT: Duration = Duration::from_secs(120);
+const LAUNCH_LIMIT: Duration = Duration::from_secs(60);
 const CLOSE_LIMIT: Duration = Duration::from_secs(10);
 
 /// Answers requests on standard input until it closes.

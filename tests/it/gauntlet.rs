@@ -30,21 +30,28 @@ pub fn fault(run: &Run, page: &str, layer: &str) -> Option<String> {
     })
 }
 
-pub fn assert_every_page_is_right(program: impl AsRef<OsStr>) {
-    let project = Project::new();
+/// The gauntlet's first pages: one of each kind.
+pub const CORE_PAGES: usize = 30;
+
+/// Runs these pages, from before to after.
+pub fn run(project: &Project, program: impl AsRef<OsStr>, cases: &[(String, String)]) -> Run {
     let [before, after] = ["before", "after"].map(|side| repository(&format!("seeds/gauntlet/{side}")));
     let mut command = project.command(program);
-    let run =
-        project.finish(command.arg("--base-build").arg(before).arg("--candidate-build").arg(after)).exits(1);
+    command.arg("--base-build").arg(before).arg("--candidate-build").arg(after);
+    project.finish(command.args(cases.iter().flat_map(|(page, _)| ["--only", page]))).exits(1)
+}
 
-    let cases = cases();
+pub fn assert_right(program: impl AsRef<OsStr>, cases: &[(String, String)]) {
+    let run = run(&Project::new(), program, cases);
     let faults: Vec<_> = cases.iter().filter_map(|(page, layer)| fault(&run, page, layer)).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert_eq!(run.results().len(), cases.len() * 3, "a page has no row in cases.tsv");
     assert_eq!(run.report["gaps"], serde_json::json!([]));
 }
 
 #[test]
 fn every_page_repeats_and_shows_its_change() {
-    assert_every_page_is_right(BINARY);
+    // Beside the pages there is only the folder of assets.
+    let pages = fs::read_dir(repository("seeds/gauntlet/before")).unwrap().count() - 1;
+    assert_eq!(pages, cases().len(), "each page needs a row in cases.tsv");
+    assert_right(BINARY, &cases());
 }

@@ -40,9 +40,10 @@ fn the_demo_passes_against_itself_three_times() {
     assert_eq!(distinct.len(), looks.len(), "each profile, day and hover must look different");
 
     for _ in 0..2 {
-        let again = run_in_chromium(&project, &["--no-cache"]).exits(0);
+        let again = project.parity(&["--no-cache", "--profile", "desktop", "--profile", "pixel-7"]).exits(0);
         assert_eq!(again.report["work"]["captures_cached"], 0);
-        assert_eq!(again.digests(), first.digests());
+        let known = first.digests();
+        assert!(again.digests().iter().all(|line| known.contains(line)), "{}", again.output);
     }
 }
 

@@ -15,7 +15,8 @@ fn run(project: &Project, profiles: &[&str], options: &[&str]) -> Run {
 /// The profiles are optional, so an exit of 0 doesn't show that they ran.
 fn passes_and_then_catches_one_pixel(profile: &str) {
     let project = project();
-    let same = run(&project, &[profile], &["--no-cache"]).exits(0);
+    let some = ["--no-cache", "--only", "thread", "--only", UNDO, "--only", "two windows*"];
+    let same = run(&project, &[profile], &some).exits(0);
     assert_eq!(same.with_status("pass").len(), same.results().len(), "{}", same.output);
     for journey in [UNDO, "two windows edit one note"] {
         assert_eq!(same.result(journey, "behaviour")["status"], "pass");

@@ -1,30 +1,32 @@
-//! The gauntlet's first 30 pages, and the later ones that rest on an engine's own code.
+//! The gauntlet in Firefox and WebKit.
 
 use crate::{
-    gauntlet::{cases, fault},
-    support::{Project, repository},
+    gauntlet::{self, CORE_PAGES, cases, fault},
+    support::{BINARY, Project},
 };
 
-const LATER_PAGES: [&str; 5] = [
+/// The pages that rest on an engine's own code, and not only on the shared page scripts.
+const ENGINE_PAGES: [&str; 8] = [
+    "backdrop-blur.html",
     "closed-shadow-declarative.html",
+    "console-error-only.html",
+    "gif-loop.html",
     "racing-imports.html",
     "service-worker.html",
     "shared-worker.html",
-    "worker-error.html",
+    "worker-clock.html",
 ];
+const FIREFOX_GAPS: [(&str, &str); 1] = [("backdrop-blur.html", "backdrop-filter")];
+
+fn engine_pages() -> Vec<(String, String)> {
+    cases().into_iter().filter(|(page, _)| ENGINE_PAGES.contains(&&**page)).collect()
+}
 
 /// Each page must be right, unless it is listed with the gap that it must have.
-fn run_gauntlet(engine: &str, gaps: &[(&str, &str)]) {
-    let chosen =
-        |(index, (page, _)): &(usize, (String, String))| *index < 30 || LATER_PAGES.contains(&&**page);
-    let (_, cases): (Vec<_>, Vec<_>) = cases().into_iter().enumerate().filter(chosen).unzip();
+fn run_gauntlet(engine: &str, cases: &[(String, String)], gaps: &[(&str, &str)]) {
     let project = Project::new();
     project.write("parity.toml", format!("[profiles.desktop]\nengine = '{engine}'"));
-    let [before, after] = ["before", "after"].map(|side| repository(&format!("seeds/gauntlet/{side}")));
-    let mut arguments =
-        vec!["--base-build", before.to_str().unwrap(), "--candidate-build", after.to_str().unwrap()];
-    arguments.extend(cases.iter().flat_map(|(page, _)| ["--only", page]));
-    let run = project.parity(&arguments).exits(1);
+    let run = gauntlet::run(&project, BINARY, cases);
 
     let found = run.report["gaps"].as_array().unwrap().iter();
     let mut found: Vec<_> =
@@ -38,13 +40,18 @@ fn run_gauntlet(engine: &str, gaps: &[(&str, &str)]) {
 
 #[test]
 fn firefox_gets_each_page_right_or_names_its_gap() {
-    run_gauntlet("firefox", &[("backdrop-blur.html", "backdrop-filter")]);
+    run_gauntlet("firefox", &engine_pages(), &FIREFOX_GAPS);
 }
 
 #[test]
 fn webkit_gets_each_page_right_or_names_its_gap() {
-    run_gauntlet(
-        "webkit",
-        &[("service-worker.html", "service-worker"), ("shared-worker.html", "shared-worker")],
-    );
+    let gaps = [("service-worker.html", "service-worker"), ("shared-worker.html", "shared-worker")];
+    run_gauntlet("webkit", &engine_pages(), &gaps);
+}
+
+#[test]
+#[ignore = "takes minutes: scripts/test --test it engines::gauntlet -- --ignored"]
+fn both_get_the_whole_core_right_or_name_a_gap() {
+    run_gauntlet("firefox", &cases()[..CORE_PAGES], &FIREFOX_GAPS);
+    run_gauntlet("webkit", &cases()[..CORE_PAGES], &[]);
 }

@@ -40,10 +40,15 @@ function poseSmil(animation) {
 /** @param {boolean} smilRuns */
 function pose(smilRuns) {
   rewriteText();
-  if (movingIsStale()) moving = allElements().filter((element) => element.matches("progress, marquee, animate, animateTransform, set"));
+  if (movingIsStale()) moving = allElements().filter((element) => element.matches("video[controls], progress, marquee, animate, animateTransform, set"));
   for (const element of moving) {
     if (element instanceof SVGAnimationElement) {
       if (!smilRuns) poseSmil(element);
+    } else if (element instanceof HTMLVideoElement) {
+      // Controls that are shown anew have no spinner left over from loading.
+      const controls = element.getAttribute("controls") ?? "";
+      element.removeAttribute("controls");
+      element.setAttribute("controls", controls);
     } else if (element instanceof HTMLProgressElement) {
       const native = getComputedStyle(element).appearance !== "none";
       if (native && element.position < 0) poseAttribute(element, "value", String(element.max * 0.37));

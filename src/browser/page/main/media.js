@@ -6,10 +6,20 @@
 const chosenTimes = new WeakMap();
 /** @type {WeakSet<HTMLMediaElement>} paused by us */
 const heldMedia = new WeakSet();
+/** @type {WeakMap<HTMLMediaElement, number>} the rates that the page sees; the real ones are zero */
+const mediaRates = new WeakMap();
+const setRealMediaRate =
+  globalThis.HTMLMediaElement && Object.getOwnPropertyDescriptor(HTMLMediaElement.prototype, "playbackRate")?.set;
 const nativePause = globalThis.HTMLMediaElement?.prototype.pause;
 
 /** @param {Node} root */
 function watchMedia(root) {
+  // Otherwise it would play until we hear of it, and its controls would remember how far.
+  listen(root, "loadstart", ({ target }) => {
+    if (!(target instanceof HTMLMediaElement)) return;
+    mediaRates.set(target, target.playbackRate);
+    setRealMediaRate?.call(target, 0);
+  });
   listen(root, "playing", ({ target }) => {
     if (!(target instanceof HTMLMediaElement)) return;
     heldMedia.add(target);
@@ -34,6 +44,13 @@ function wrapMedia() {
   wrapAccessor(prototype, "currentTime", "set", (native, media, [time]) => {
     native.call(media, time);
     chosenTimes.set(media, time);
+  });
+  wrapAccessor(prototype, "playbackRate", "get", (native, media) => mediaRates.get(media) ?? native.call(media));
+  wrapAccessor(prototype, "playbackRate", "set", (native, media, [rate]) => {
+    native.call(media, rate);
+    if (!mediaRates.has(media)) return;
+    mediaRates.set(media, rate);
+    native.call(media, 0);
   });
   wrapMethod(prototype, "pause", (native, media) => {
     if (heldMedia.delete(media)) queueMicrotask(() => media.dispatchEvent(new Event("pause")));
