@@ -1,7 +1,8 @@
 //! What parity and its workers say to each other: one JSON value a line.
 //!
 //! A worker reads a `Setup`, then answers each `Request` with one `Reply`, and ends when its input
-//! closes. Paths are as the worker sees them. Apps, helpers and browsers inherit its environment.
+//! closes. Before a reply it may ask for files. Paths are as the worker sees them. Apps, helpers and
+//! browsers inherit its environment.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -15,11 +16,11 @@ use super::{Digest, job::Job, outcome::Outcome};
 pub struct Setup {
     pub tools: Tools,
     pub site: Site,
-    /// The build's folder: `PARITY_BUILD`.
+    /// The build's folder: `PARITY_BUILD`. It is empty where no command runs.
     pub build: Utf8PathBuf,
     /// The candidate's files that the seed and helper commands run in.
     pub checks: Option<Utf8PathBuf>,
-    /// Holds each of `Job::files` under its digest.
+    /// Holds each of `Job::files` under its digest, and each file that a worker has asked for.
     pub files: Utf8PathBuf,
     /// The worker's own writable folder. It leaves each blob of an outcome in `blobs/` there,
     /// under its digest, for parity to take.
@@ -112,6 +113,9 @@ pub type Exports = BTreeMap<String, serde_json::Value>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reply {
+    /// No reply yet: the worker waits for an empty line, which says that this file of a static build
+    /// is in `Setup::files`. Few of a large site's files are ever read.
+    Wants(Digest),
     Captured(Box<Outcome>),
     /// The seeded folder is `data/` in the worker's scratch folder, until its next request.
     Seeded {

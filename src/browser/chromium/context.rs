@@ -53,11 +53,13 @@ impl ChromiumContext {
 
     fn take_window(&self) -> Option<ChromiumWindow> {
         let mut targets = self.targets.lock();
+        let profile = targets.profile.clone();
         let page = targets.pages.iter_mut().find(|page| !page.taken)?;
         page.taken = true;
         Some(ChromiumWindow::new(
             self.root.attached(&page.session),
             page.target.clone(),
+            profile,
             self.targets.clone(),
         ))
     }

@@ -5,6 +5,7 @@ mod console;
 mod context;
 mod gate;
 mod input;
+mod scale;
 mod targets;
 mod window;
 
@@ -57,6 +58,8 @@ const OTHER_FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
     "--js-flags=--max-old-space-size=1024",
+    // On Linux the network's own process has no sandbox, so it would only cost time.
+    "--enable-features=NetworkServiceInProcess2",
     // With all of a window's frames on one thread, one idle moment speaks for them all.
     "--disable-site-isolation-trials",
     "--disable-features=IsolateSandboxedIframes,BackForwardCache,PaintHolding,Prerender2,\

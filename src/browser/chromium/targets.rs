@@ -11,6 +11,7 @@ use super::{
     connection::{Event, Session},
     console,
     gate::Gate,
+    scale,
 };
 use crate::{
     browser::{World, scripts, witness::Witness},
@@ -24,11 +25,6 @@ const ISOLATED_WORLD: &str = "parity";
 
 pub fn auto_attach() -> Value {
     json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true })
-}
-
-pub fn device_metrics(profile: &Profile, [width, height]: [u32; 2]) -> Value {
-    json!({ "width": width, "height": height, "screenWidth": width, "screenHeight": height,
-            "deviceScaleFactor": profile.scale, "mobile": profile.mobile })
 }
 
 #[derive(Clone)]
@@ -222,7 +218,7 @@ impl Targets {
             // No animation gets anywhere in the real time before the page scripts take it over.
             ("Animation.enable", json!({})),
             ("Animation.setPlaybackRate", json!({ "playbackRate": 0 })),
-            ("Emulation.setDeviceMetricsOverride", device_metrics(profile, profile.viewport)),
+            ("Emulation.setDeviceMetricsOverride", scale::first_metrics(profile)),
             ("Emulation.setTouchEmulationEnabled", json!({ "enabled": profile.touch, "maxTouchPoints": 5 })),
             // A phone's scrollbars take no room, and fade in real time.
             ("Emulation.setScrollbarsHidden", json!({ "hidden": profile.mobile })),

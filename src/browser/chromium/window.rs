@@ -10,12 +10,16 @@ use super::{
     connection::{Session, crash},
     console,
     input::Hands,
-    targets::{Page, Shared, device_metrics},
+    scale::Scale,
+    targets::{Page, Shared},
 };
-use crate::browser::{
-    Fault, FrameId, Navigation, Result, Window, World,
-    input::Input,
-    scripts::{CONTROL, INSPECT},
+use crate::{
+    browser::{
+        Fault, FrameId, Navigation, Result, Window, World,
+        input::Input,
+        scripts::{CONTROL, INSPECT},
+    },
+    model::profile::Profile,
 };
 
 pub struct ChromiumWindow {
@@ -24,6 +28,7 @@ pub struct ChromiumWindow {
     targets: Shared,
     preload: Mutex<Value>,
     hands: Mutex<Hands>,
+    scale: Mutex<Scale>,
 }
 
 /// The value in an answer to `Runtime.evaluate`.
@@ -35,8 +40,16 @@ pub fn value_of(mut answer: Value) -> Result<Value> {
 }
 
 impl ChromiumWindow {
-    pub fn new(session: Session, target: String, targets: Shared) -> Self {
-        Self { session, top: FrameId(target), targets, preload: Mutex::default(), hands: Mutex::default() }
+    pub fn new(session: Session, target: String, profile: Profile, targets: Shared) -> Self {
+        let scale = Mutex::new(Scale::new(session.clone(), profile));
+        Self {
+            session,
+            top: FrameId(target),
+            targets,
+            preload: Mutex::default(),
+            hands: Mutex::default(),
+            scale,
+        }
     }
 
     pub(super) fn page<T>(&self, read: impl FnOnce(&mut Page) -> T) -> Result<T> {
@@ -112,6 +125,7 @@ impl Window for ChromiumWindow {
                 ("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }))
             }
         };
+        self.scale.lock().await.shrink().await?;
         self.page(|page| page.gate.expect_navigation(&page.target))?;
         let answer = self.session.call(method, params).await?;
         match answer["errorText"].as_str() {
@@ -178,8 +192,7 @@ impl Window for ChromiumWindow {
     }
 
     async fn screenshot(&self) -> Result<Vec<u8>> {
-        let params = json!({ "format": "png", "optimizeForSpeed": true });
-        let shot = self.session.call("Page.captureScreenshot", params).await?;
+        let shot = self.scale.lock().await.shoot().await?;
         let png = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default());
         png.map_err(|error| Fault::Broken(format!("the screenshot is damaged: {error}")))
     }
@@ -189,11 +202,11 @@ impl Window for ChromiumWindow {
     }
 
     async fn resize(&self, viewport: [u32; 2]) -> Result<()> {
-        let metrics = device_metrics(&self.targets.lock().profile, viewport);
-        self.session.call("Emulation.setDeviceMetricsOverride", metrics).await.map(drop)
+        self.scale.lock().await.resize(viewport).await
     }
 
     async fn input(&self, input: Input) -> Result<()> {
+        self.scale.lock().await.enlarge().await?;
         self.hands.lock().await.send(self, input).await
     }
 

@@ -91,12 +91,13 @@ impl<'a> Pool<'a> {
             return Ok(Err(missing));
         }
         let _turn = self.host.turn();
-        self.stage()?.provide(&self.host.store, job)?;
+        let (stage, store) = (self.stage()?, &self.host.store);
+        job.files.values().try_for_each(|file| stage.provide(store, *file))?;
         let mut worker = self.worker()?;
         let limit = job.timing.timeout.saturating_mul(WAITS_IN_A_STEP * job.steps.len() as u32);
-        let answer = match worker.ask(&Request::Capture(Box::new(job.clone())), self.with_grace(limit)) {
+        let answer = match self.ask(&mut worker, &Request::Capture(Box::new(job.clone())), limit)? {
             Ok(Reply::Captured(outcome)) => {
-                worker.take_blobs(&self.host.store, &outcome)?;
+                worker.take_blobs(store, &outcome)?;
                 Ok(*outcome)
             }
             Ok(Reply::NoEngine { reason }) => Err(NoEngine(reason)),
@@ -119,11 +120,21 @@ impl<'a> Pool<'a> {
         let _turn = self.host.turn();
         let mut worker = self.worker()?;
         let request = Request::Seed { command: recipe.command.clone(), now, timeout: recipe.timeout };
-        match worker.ask(&request, self.with_grace(recipe.timeout)) {
+        match self.ask(&mut worker, &request, recipe.timeout)? {
             Ok(Reply::Seeded { exports }) => Ok((worker.take_data(&self.host.store)?, exports)),
             Ok(other) => Err(self.failure(other)),
             Err(lost) => bail!("{lost}\n{}", worker.last_words()),
         }
+    }
+
+    /// The inner error is the worker's. The outer one is the store's.
+    fn ask(&self, worker: &mut Worker, request: &Request, limit: Duration) -> Result<Result<Reply>> {
+        let (stage, mut provided) = (self.stage()?, Ok(()));
+        let reply = worker.ask(request, self.with_grace(limit), |file| {
+            provided = stage.provide_from_build(&self.host.store, file);
+            provided.is_ok()
+        });
+        provided.map(|()| reply)
     }
 
     fn stage(&self) -> Result<Arc<Stage>> {

@@ -1,15 +1,14 @@
-//! An app's files, unpacked once, which each of its workers sees read-only.
+//! An app's files, each unpacked once at most, which each of its workers sees read-only.
 
 use std::{collections::BTreeSet, sync::Mutex};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
 
 use super::{App, Host, lock};
 use crate::{
     model::{
         Digest,
-        job::Job,
         plan::Serve,
         protocol::{Setup, Site},
         tree::Tree,
@@ -24,6 +23,7 @@ pub struct Stage {
     build: Utf8PathBuf,
     checks: Option<Utf8PathBuf>,
     files: Utf8PathBuf,
+    servable: BTreeSet<Digest>,
     provided: Mutex<BTreeSet<Digest>>,
     _folder: Folder,
 }
@@ -37,7 +37,9 @@ impl Stage {
             host.store.unpack(tree, &path)?;
             Ok(path)
         };
-        let build = unpack("build", &app.build)?;
+        let runs_commands = app.checks.is_some() || matches!(app.serve, Serve::Server(_));
+        let nothing = Tree::default();
+        let build = unpack("build", if runs_commands { &app.build } else { &nothing })?;
         let site = match &app.serve {
             Serve::Static(routing) => {
                 Site::Static { files: app.build.servable()?.files, routing: routing.clone() }
@@ -49,20 +51,27 @@ impl Stage {
             },
         };
         let checks = app.checks.as_ref().map(|checks| unpack("checks", checks)).transpose()?;
-        let files = unpack("files", &Tree::default())?;
-        Ok(Self { site, build, checks, files, provided: Mutex::default(), _folder: folder })
+        let files = unpack("files", &nothing)?;
+        let servable = match &site {
+            Site::Static { files, .. } => files.values().copied().collect(),
+            Site::Server { .. } => BTreeSet::new(),
+        };
+        Ok(Self { site, build, checks, files, servable, provided: Mutex::default(), _folder: folder })
     }
 
-    /// Puts a job's files where workers find them, those that already run included.
-    pub fn provide(&self, store: &Store, job: &Job) -> Result<()> {
+    /// Puts a file where workers find it, those that already run included.
+    pub fn provide(&self, store: &Store, file: Digest) -> Result<()> {
         let mut provided = lock(&self.provided);
-        for &digest in job.files.values() {
-            if !provided.contains(&digest) {
-                store.copy_to(digest, self.files.join(digest.to_string()))?;
-                provided.insert(digest);
-            }
+        if !provided.contains(&file) {
+            store.copy_to(file, self.files.join(file.to_string()))?;
+            provided.insert(file);
         }
         Ok(())
+    }
+
+    pub fn provide_from_build(&self, store: &Store, file: Digest) -> Result<()> {
+        ensure!(self.servable.contains(&file), "a worker asked for a file that its build lacks");
+        self.provide(store, file)
     }
 
     /// Shows the app in a cell, and says where the cell's worker will find it.

@@ -16,6 +16,7 @@ use serde::Serialize;
 use super::stage::Stage;
 use crate::{
     model::{
+        Digest,
         outcome::Outcome,
         protocol::{Reply, Request, Setup},
         tree::Tree,
@@ -43,8 +44,14 @@ impl Worker {
         Ok(Self { process, input, output: BufReader::new(output), setup, scratch, _cell: cell })
     }
 
-    /// After an error the worker is of no more use.
-    pub fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply> {
+    /// `provide` gets each file that the worker wants, and says if it is now there. After an error the
+    /// worker is of no more use.
+    pub fn ask(
+        &mut self,
+        request: &Request,
+        limit: Duration,
+        provide: impl FnMut(Digest) -> bool,
+    ) -> Result<Reply> {
         let Self { process, input, output, setup, .. } = self;
         let (answered, waiting) = mpsc::channel::<()>();
         thread::scope(|scope| {
@@ -57,7 +64,7 @@ impl Worker {
                 }
                 hung
             });
-            let reply = exchange(input, output, setup.take(), request);
+            let reply = exchange(input, output, setup.take(), request, provide);
             drop(answered);
             let hung = watchdog.join().unwrap_or(true);
             ensure!(!hung, "the worker gave no answer in {}", humantime::format_duration(limit));
@@ -99,14 +106,21 @@ fn exchange(
     output: &mut BufReader<PipeReader>,
     setup: Option<Setup>,
     request: &Request,
+    mut provide: impl FnMut(Digest) -> bool,
 ) -> Result<Reply> {
     if let Some(setup) = setup {
         send(input, &setup)?;
     }
     send(input, request)?;
-    let mut line = String::new();
-    output.read_line(&mut line)?;
-    Ok(serde_json::from_str(&line)?)
+    loop {
+        let mut line = String::new();
+        output.read_line(&mut line)?;
+        match serde_json::from_str(&line)? {
+            Reply::Wants(file) => ensure!(provide(file), "it lacks a file"),
+            reply => return Ok(reply),
+        }
+        input.write_all(b"\n")?;
+    }
 }
 
 fn send(input: &mut PipeWriter, message: &impl Serialize) -> Result<()> {

@@ -2,7 +2,12 @@
 //!
 //! Only the files in the build's listing exist, so no address and no link leads out of it.
 
-use std::{collections::BTreeMap, fs, ops::Range};
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::{self, Write},
+    ops::Range,
+};
 
 use anyhow::Result;
 use bytes::Bytes;
@@ -10,7 +15,10 @@ use hyper::{Method, StatusCode};
 use percent_encoding::percent_decode_str;
 
 use super::{Request, Response, header, plain, traffic::Traffic, whole};
-use crate::model::{Digest, protocol::Routing};
+use crate::model::{
+    Digest,
+    protocol::{Reply, Routing, Setup},
+};
 
 #[derive(Debug, PartialEq)]
 enum Found {
@@ -69,7 +77,7 @@ pub fn serve(
             return Ok(response.body(whole(""))?);
         }
     };
-    let bytes = Bytes::from(fs::read(traffic.setup.build.join(&name))?);
+    let bytes = Bytes::from(read(&traffic.setup, files[&name])?);
     let kind = content_type(&name, &bytes);
     let response = response.header("content-type", kind).header("accept-ranges", "bytes");
     Ok(match byte_range(header(request.headers(), "range"), bytes.len()) {
@@ -79,6 +87,13 @@ pub fn serve(
             .body(whole(bytes.slice(part)))?,
         None => response.body(whole(bytes))?,
     })
+}
+
+/// It blocks the worker's one thread, so nothing else uses the pipes meanwhile.
+fn read(setup: &Setup, file: Digest) -> Result<Vec<u8>> {
+    writeln!(io::stdout(), "{}", serde_json::to_string(&Reply::Wants(file))?)?;
+    io::stdin().read_line(&mut String::new())?;
+    Ok(fs::read(setup.files.join(file.to_string()))?)
 }
 
 /// A file in another encoding is left to say so itself.

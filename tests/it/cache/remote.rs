@@ -1,6 +1,5 @@
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
     thread,
     time::Duration,
@@ -131,6 +130,23 @@ fn over_http_a_run_downloads_only_the_images_that_it_shows() {
 
     let refusal = team.run(&second, &["cache", "push"]).exits(2).says("read-only");
     assert!(!refusal.output.contains("p%40ss"));
+}
+
+#[test]
+fn over_https_only_a_server_with_a_trusted_certificate_is_read() {
+    let first = site();
+    let (folder, team) = shared_folder(&first);
+    team.publish(&first);
+    let (https, certificate) = Http::serving_over_tls(&folder);
+    let team = team.with("PARITY_REMOTE", &format!("https://ci:secret@{}", https.address));
+
+    assert_one_warning(&team.run(&elsewhere(&first), &[]).exits(0), "certificate");
+    assert!(https.requests.lock().unwrap().iter().all(String::is_empty));
+
+    let authority = first.beside("authority.pem");
+    fs::write(&authority, certificate).unwrap();
+    let run = team.with("SSL_CERT_FILE", authority.to_str().unwrap()).run(&elsewhere(&first), &[]).exits(0);
+    assert_eq!((work(&run, "builds_run"), work(&run, "captures_run")), (0, 0), "{}", run.output);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader, Write},
+    io::{BufRead, BufReader, Read, Write},
     net::{TcpListener, TcpStream},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
@@ -11,6 +11,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rustls::{ServerConfig, ServerConnection, StreamOwned, pki_types::PrivateKeyDer};
 use tempfile::TempDir;
 
 use crate::support::repository;
@@ -92,16 +94,39 @@ pub struct Http {
 
 impl Http {
     /// `answer` gets each request's path and connection.
-    pub fn start(answer: impl Fn(&str, &mut TcpStream) + Send + Sync + 'static) -> Self {
+    pub fn start(answer: impl Fn(&str, &mut dyn Write) + Send + Sync + 'static) -> Self {
+        Self::over(|connection| connection, answer)
+    }
+
+    pub fn serving(folder: &Path) -> Self {
+        Self::start(files(folder))
+    }
+
+    /// Also gives the server's certificate, which it signed itself, as PEM.
+    pub fn serving_over_tls(folder: &Path) -> (Self, String) {
+        let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        let key = PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
+        let config = ServerConfig::builder().with_no_client_auth();
+        let config = Arc::new(config.with_single_cert(vec![made.cert.der().clone()], key).unwrap());
+        let secure = move |plain| StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), plain);
+        let encoded = BASE64_STANDARD.encode(made.cert.der());
+        let pem = format!("-----BEGIN CERTIFICATE-----\n{encoded}\n-----END CERTIFICATE-----\n");
+        (Self::over(secure, files(folder)), pem)
+    }
+
+    fn over<Stream: Read + Write + Send + 'static>(
+        wrap: impl Fn(TcpStream) -> Stream + Send + 'static,
+        answer: impl Fn(&str, &mut dyn Write) + Send + Sync + 'static,
+    ) -> Self {
         let listener = listener();
         let address = listener.local_addr().unwrap().to_string();
         let requests = Arc::<Mutex<Vec<_>>>::default();
         let shared = Arc::new((answer, Arc::clone(&requests)));
         thread::spawn(move || {
-            for mut connection in listener.incoming().flatten() {
+            for mut connection in listener.incoming().flatten().map(wrap) {
                 let shared = Arc::clone(&shared);
                 thread::spawn(move || {
-                    let lines = BufReader::new(&connection).lines().map_while(Result::ok);
+                    let lines = BufReader::new(&mut connection).lines().map_while(Result::ok);
                     let head = lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
                     shared.1.lock().unwrap().push(head.clone());
                     shared.0(head.split(' ').nth(1).unwrap_or_default(), &mut connection);
@@ -110,17 +135,17 @@ impl Http {
         });
         Self { address, requests }
     }
+}
 
-    pub fn serving(folder: &Path) -> Self {
-        let folder = PathBuf::from(folder);
-        Self::start(move |path, connection| match fs::read(folder.join(path.trim_start_matches('/'))) {
-            Ok(body) => reply(connection, "200 OK", &body),
-            Err(_) => reply(connection, "404 Not Found", b""),
-        })
+fn files(folder: &Path) -> impl Fn(&str, &mut dyn Write) + use<> {
+    let folder = PathBuf::from(folder);
+    move |path, connection| match fs::read(folder.join(path.trim_start_matches('/'))) {
+        Ok(body) => reply(connection, "200 OK", &body),
+        Err(_) => reply(connection, "404 Not Found", b""),
     }
 }
 
-pub fn reply(connection: &mut TcpStream, status: &str, body: &[u8]) {
+pub fn reply(connection: &mut dyn Write, status: &str, body: &[u8]) {
     let head = format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n", body.len());
     let _ = connection.write_all(&[head.as_bytes(), body].concat());
 }

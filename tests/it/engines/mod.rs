@@ -2,6 +2,7 @@
 
 mod demo;
 mod gauntlet;
+mod history;
 mod limits;
 
 use crate::support::{Project, Run, repository};

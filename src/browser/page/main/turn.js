@@ -1,5 +1,5 @@
 // What the worker calls: it sets the time, lets one thing happen, and learns what is still open.
-/* global scope, alreadyControlled, inDocument, inSharedScope, idle, within, clock, calendar, seedChance, childSeed,
+/* global scope, alreadyControlled, inDocument, inSharedScope, idle, within, nativeFrame, clock, calendar, seedChance, childSeed,
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, liveRoots, watchScript, scriptState, storyState */
@@ -184,6 +184,11 @@ function takeTurn(turn) {
   return inert ? statusAfter(turn) : act(turn);
 }
 
+/** Resolves once the browser has drawn a whole frame. */
+function drawnFrame() {
+  return inert || document.hidden ? undefined : new Promise((resolve) => nativeFrame(() => nativeFrame(resolve)));
+}
+
 function inheritFromParent() {
   try {
     if (scope.parent !== scope) begin({ ...scope.parent[Symbol.for("parity")].childState(), inherited: true });
@@ -193,7 +198,7 @@ function inheritFromParent() {
 }
 
 if (!alreadyControlled) {
-  const control = { reach, begin, takeTurn, childState, adoptRoot, watchScript, scriptState, storyState };
+  const control = { reach, begin, takeTurn, drawnFrame, childState, adoptRoot, watchScript, scriptState, storyState };
   Object.defineProperty(scope, Symbol.for("parity"), { value: control });
   if (inDocument) {
     watchDocument();
