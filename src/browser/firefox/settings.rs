@@ -16,7 +16,9 @@ pub fn raster(profile: &Profile) -> Value {
         "gfx.canvas.accelerated": false,
         // Text is drawn again once fonts have been read in the background, at no fixed time.
         "gfx.font_rendering.fallback.async": false,
-        "gfx.downloadable_fonts.fallback_delay": 0,
+        // With these, no `font-display` gives up on a font that comes late.
+        "gfx.downloadable_fonts.fallback_delay": i32::MAX,
+        "gfx.downloadable_fonts.fallback_delay_short": 0,
         "image.animation_mode": "none",
         // A scaled image would be drawn from whichever size happens to be decoded.
         "image.downscale-during-decode.enabled": false,

@@ -88,12 +88,7 @@ impl Page {
             },
             "Network.loadingFinished" | "Network.loadingFailed" => self.queue.finish(request),
             "DOM.setChildNodes" => self.nodes.extend_from_slice(items(&params["nodes"])),
-            "Worker.workerCreated" => self.start_worker(lines, &params["workerId"]),
-            "Worker.dispatchMessageFromWorker" => {
-                let event: Value = parse_leniently(text(&params["message"])).unwrap_or_default();
-                self.witness(lines, text(&params["workerId"]), text(&event["method"]), &event["params"]);
-            }
-            _ => self.witness(lines, "", method, params),
+            _ => self.hear(lines, &[], method, params),
         }
     }
 
@@ -140,17 +135,36 @@ impl Page {
             .fail(|(page, asked)| *page == self.number && asked.as_ref().is_some_and(lost), || Fault::Gone);
     }
 
-    /// A worker waits for `Worker.initialized` before it runs its own code.
-    fn start_worker(&self, lines: &mut Lines, worker: &Value) {
-        let commands = [
-            ("Console.enable", json!({})),
-            ("Runtime.evaluate", json!({ "expression": lines.realm_script })),
-        ];
-        for (method, params) in commands {
-            let message = json!({ "id": 1, "method": method, "params": params }).to_string();
-            lines.tell(self, "Worker.sendMessageToWorker", json!({ "workerId": worker, "message": message }));
+    /// Takes in an event of the page, or of the worker that `path` leads to from there.
+    fn hear(&mut self, lines: &mut Lines, path: &[&str], method: &str, params: &Value) {
+        let inner = [path, &[text(&params["workerId"])]].concat();
+        match method {
+            // A worker waits for `Worker.initialized` before it runs its own code.
+            "Worker.workerCreated" => {
+                let script = json!({ "expression": lines.realm_script });
+                self.tell_worker(lines, &inner, "Console.enable", json!({}));
+                self.tell_worker(lines, &inner, "Worker.enable", json!({}));
+                self.tell_worker(lines, &inner, "Runtime.evaluate", script);
+                self.tell_worker(
+                    lines,
+                    path,
+                    "Worker.initialized",
+                    json!({ "workerId": params["workerId"] }),
+                );
+            }
+            "Worker.dispatchMessageFromWorker" => {
+                let event: Value = parse_leniently(text(&params["message"])).unwrap_or_default();
+                self.hear(lines, &inner, text(&event["method"]), &event["params"]);
+            }
+            _ => self.witness(lines, path.last().unwrap_or(&""), method, params),
         }
-        lines.tell(self, "Worker.initialized", json!({ "workerId": worker }));
+    }
+
+    fn tell_worker(&self, lines: &mut Lines, path: &[&str], method: &str, params: Value) {
+        let Some((worker, outer)) = path.split_last() else { return lines.tell(self, method, params) };
+        let message = json!({ "id": 1, "method": method, "params": params }).to_string();
+        let wrapped = json!({ "workerId": worker, "message": message });
+        self.tell_worker(lines, outer, "Worker.sendMessageToWorker", wrapped);
     }
 
     fn witness(&mut self, lines: &Lines, speaker: &str, method: &str, params: &Value) {

@@ -150,7 +150,7 @@ impl Window for WebkitWindow {
     }
 
     async fn gaps(&self, frame: &FrameId) -> Result<Vec<Gap>> {
-        let mut kinds = vec!["shared-worker", "service-worker"];
+        let mut kinds = vec!["private-files", "shared-worker", "service-worker"];
         kinds.extend(self.profile.touch.then_some("touch"));
         limits::gaps(self, frame, &self.profile, &kinds).await
     }

@@ -2,8 +2,8 @@
 
 mod demo;
 mod gauntlet;
-mod history;
 mod limits;
+mod real_time;
 
 use crate::support::{Project, Run, repository};
 

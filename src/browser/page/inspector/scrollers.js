@@ -13,13 +13,23 @@ const SCROLLS = /auto|scroll/;
 let survey = { scrollers: [], floating: [], placed: [] };
 const surveyIsStale = hasChanged();
 
+/**
+ * Firefox and WebKit scroll these controls whatever their `overflow` says, unless it is `hidden`.
+ * @param {Element} element
+ * @param {string} overflow
+ */
+function mayScroll(element, overflow) {
+  const isList = element instanceof HTMLSelectElement && (element.multiple || element.size > 1);
+  return SCROLLS.test(overflow) || ((isList || element instanceof HTMLTextAreaElement) && overflow !== "hidden");
+}
+
 /** @param {boolean} [afresh] styles can change with no change to the tree */
 function surveyed(afresh) {
   if (!surveyIsStale() && !afresh) return survey;
   survey = { scrollers: [], floating: [], placed: [] };
   for (const element of allElements()) {
     const { overflow, position } = getComputedStyle(element);
-    if (SCROLLS.test(overflow) && !isPage(element)) survey.scrollers.push(element);
+    if (mayScroll(element, overflow) && !isPage(element)) survey.scrollers.push(element);
     if (position === "fixed" || position === "sticky") survey.floating.push(element);
     if (position === "absolute") survey.placed.push(element);
   }
@@ -58,7 +68,7 @@ function scrollRange(element, axis) {
  */
 function scrollsAlong(element, axis) {
   const overflow = getComputedStyle(isPage(element) ? viewportStyler() : element)[axis.overflow];
-  return (SCROLLS.test(overflow) || (isPage(element) && overflow === "visible")) && scrollRange(element, axis) > 0;
+  return (mayScroll(element, overflow) || (isPage(element) && overflow === "visible")) && scrollRange(element, axis) > 0;
 }
 
 /**
@@ -75,6 +85,8 @@ function scrollPosition(element, axis) {
  */
 function scrollToPosition(element, [left, top]) {
   (isPage(element) ? window : element).scrollTo({ left, top, behavior: "instant" });
+  // WebKit's list boxes take only this.
+  if (element instanceof HTMLSelectElement) element.scrollTop = top;
   const view = viewportBox();
   if (!isPage(element) || (view.right - view.left >= innerWidth - 1 && !view.left && !view.top)) return;
   if (Math.abs(scrollPosition(element, AXES[0]) - left) < 1 && Math.abs(scrollPosition(element, AXES[1]) - top) < 1) return;

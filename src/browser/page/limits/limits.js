@@ -58,6 +58,7 @@ const finders = {
     return window.parent === window && !fits && `a phone would scale this page, and ${engine} lays it out at the device's width`;
   },
   webgl: (engine) => needs.has("webgl") && `${engine} gave the page no WebGL context; it needs Mesa's llvmpipe`,
+  "private-files": (engine) => needs.has("private-files") && `${engine} refused the page its private file system, as in private browsing`,
   "shared-worker": findWorker("shared"),
   "service-worker": findWorker("service"),
   touch(engine) {

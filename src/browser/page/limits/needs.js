@@ -21,6 +21,7 @@
   watch(HTMLCanvasElement.prototype, "getContext", ([kind], context) => !context && /^webgl/.test(kind) && "webgl");
   watch(globalThis, "SharedWorker", () => "shared-worker");
   watch(globalThis.ServiceWorkerContainer?.prototype, "register", () => "service-worker");
+  watch(globalThis.StorageManager?.prototype, "getDirectory", () => "private-files");
   watch(globalThis, "matchMedia", ([query]) => /\((any-)?(hover|pointer)\b/.test(query) && "pointer-query");
   watch(EventTarget.prototype, "addEventListener", ([type]) => /^touch(start|move|end)$/.test(type) && "touch-events");
 })();

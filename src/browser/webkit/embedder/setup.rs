@@ -28,6 +28,9 @@ const FEATURES_OFF: [&str; 11] = [
     "NeedsSiteSpecificQuirks",
 ];
 
+/// Safari has these, and WebKitGTK leaves them off.
+const FEATURES_ON: [&str; 3] = ["StorageAPI", "StorageAPIEstimate", "FileSystem"];
+
 #[derive(Clone, Copy)]
 pub struct Shared {
     pub context: Object,
@@ -117,8 +120,10 @@ fn view_settings(settings: &Settings) -> Object {
         let features = c!(webkit_settings_get_all_features() -> Object);
         for index in 0..c!(webkit_feature_list_get_length(features) -> usize) {
             let feature = c!(webkit_feature_list_get(features, index) -> Object);
-            if FEATURES_OFF.contains(&&*string(c!(webkit_feature_get_identifier(feature) -> *const c_char))) {
-                c!(webkit_settings_set_feature_enabled(made, feature, 0));
+            let name = string(c!(webkit_feature_get_identifier(feature) -> *const c_char));
+            let on = FEATURES_ON.contains(&&*name);
+            if on || FEATURES_OFF.contains(&&*name) {
+                c!(webkit_settings_set_feature_enabled(made, feature, i32::from(on)));
             }
         }
         made
