@@ -1,22 +1,31 @@
 //! The gauntlet in Firefox and WebKit.
 
 use crate::{
-    gauntlet::{self, CORE_PAGES, cases, fault},
+    gauntlet::{self, cases, fault},
     support::{BINARY, Project},
 };
 
 /// The pages that rest on an engine's own code, and not only on the shared page scripts.
-const ENGINE_PAGES: [&str; 8] = [
+const ENGINE_PAGES: [&str; 12] = [
     "backdrop-blur.html",
+    "cache-storage.html",
     "closed-shadow-declarative.html",
     "console-error-only.html",
     "gif-loop.html",
+    "list-box-overflow.html",
+    "nested-worker.html",
     "racing-imports.html",
     "service-worker.html",
     "shared-worker.html",
+    "textarea-overflow.html",
     "worker-clock.html",
 ];
 const FIREFOX_GAPS: [(&str, &str); 1] = [("backdrop-blur.html", "backdrop-filter")];
+const WEBKIT_GAPS: [(&str, &str); 3] = [
+    ("cache-storage.html", "private-files"),
+    ("service-worker.html", "service-worker"),
+    ("shared-worker.html", "shared-worker"),
+];
 
 fn engine_pages() -> Vec<(String, String)> {
     cases().into_iter().filter(|(page, _)| ENGINE_PAGES.contains(&&**page)).collect()
@@ -45,13 +54,12 @@ fn firefox_gets_each_page_right_or_names_its_gap() {
 
 #[test]
 fn webkit_gets_each_page_right_or_names_its_gap() {
-    let gaps = [("service-worker.html", "service-worker"), ("shared-worker.html", "shared-worker")];
-    run_gauntlet("webkit", &engine_pages(), &gaps);
+    run_gauntlet("webkit", &engine_pages(), &WEBKIT_GAPS);
 }
 
 #[test]
-#[ignore = "takes minutes: scripts/test --test it engines::gauntlet -- --ignored"]
-fn both_get_the_whole_core_right_or_name_a_gap() {
-    run_gauntlet("firefox", &cases()[..CORE_PAGES], &FIREFOX_GAPS);
-    run_gauntlet("webkit", &cases()[..CORE_PAGES], &[]);
+#[ignore = "takes a quarter of an hour: scripts/test --test it engines::gauntlet -- --ignored"]
+fn both_get_every_page_right_or_name_a_gap() {
+    run_gauntlet("firefox", &cases(), &FIREFOX_GAPS);
+    run_gauntlet("webkit", &cases(), &WEBKIT_GAPS);
 }
