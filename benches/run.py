@@ -138,10 +138,11 @@ class Bench:
             return time.monotonic() - started
 
         recording, comparing = test(old, "all"), test(new, "none")
-        if not any((run / "snapshots").glob("*.png")):
+        recorded = len(list((run / "snapshots").glob("*.png")))
+        if not recorded:
             sys.exit(f"Playwright recorded nothing: see {self.work / 'results.json'}")
         differing = json.loads((self.work / "results.json").read_text())["stats"]["unexpected"]
-        note = f"{recording:.1f} s to record, {comparing:.1f} s to compare, {differing} differ"
+        note = f"{recording:.1f} s to record {recorded}, {comparing:.1f} s to compare, {differing} differ"
         return Timed(comparing + (recording if count_recording else 0), note)
 
 

@@ -8,10 +8,11 @@ export default {
   testMatch: "pages.spec.mjs",
   fullyParallel: true,
   workers: Number(BENCH_WORKERS),
-  timeout: 120_000,
+  timeout: 600_000,
   reporter: [["json", { outputFile: "results.json" }]],
   snapshotPathTemplate: `${BENCH_SNAPSHOTS}/{arg}{ext}`,
-  expect: { toHaveScreenshot: { threshold: 0, maxDiffPixels: 0, animations: "disabled" } },
+  // With the default of 5 s, the longest pages are never recorded, and then fail at no cost.
+  expect: { timeout: 300_000, toHaveScreenshot: { threshold: 0, maxDiffPixels: 0, animations: "disabled" } },
   webServer: { command: "node serve.mjs", port: Number(BENCH_PORT) },
   use: {
     baseURL,
