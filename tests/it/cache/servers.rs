@@ -106,6 +106,7 @@ impl Http {
     pub fn serving_over_tls(folder: &Path) -> (Self, String) {
         let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
+        #[expect(deprecated, reason = "ring is the one provider that we build")]
         let config = ServerConfig::builder().with_no_client_auth();
         let config = Arc::new(config.with_single_cert(vec![made.cert.der().clone()], key).unwrap());
         let secure = move |plain| StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), plain);
