@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// The pages that rest on an engine's own code, and not only on the shared page scripts.
-const ENGINE_PAGES: [&str; 12] = [
+const ENGINE_PAGES: [&str; 13] = [
     "backdrop-blur.html",
     "cache-storage.html",
     "closed-shadow-declarative.html",
@@ -19,6 +19,7 @@ const ENGINE_PAGES: [&str; 12] = [
     "shared-worker.html",
     "textarea-overflow.html",
     "worker-clock.html",
+    "worker-error.html",
 ];
 const FIREFOX_GAPS: [(&str, &str); 1] = [("backdrop-blur.html", "backdrop-filter")];
 const WEBKIT_GAPS: [(&str, &str); 3] = [
