@@ -9,6 +9,7 @@ use crate::{
     browser::{
         Fault, World,
         calls::{items, parse_leniently, text},
+        limits,
         queue::{Kind, Queue, Request},
         witness::without_stack,
     },
@@ -141,7 +142,7 @@ impl Page {
         match method {
             // A worker waits for `Worker.initialized` before it runs its own code.
             "Worker.workerCreated" => {
-                let script = json!({ "expression": lines.realm_script });
+                let script = json!({ "expression": lines.realm_script.clone() + limits::WATCHER });
                 self.tell_worker(lines, &inner, "Console.enable", json!({}));
                 self.tell_worker(lines, &inner, "Worker.enable", json!({}));
                 self.tell_worker(lines, &inner, "Runtime.evaluate", script);
@@ -155,6 +156,14 @@ impl Page {
             "Worker.dispatchMessageFromWorker" => {
                 let event: Value = parse_leniently(text(&params["message"])).unwrap_or_default();
                 self.hear(lines, &inner, text(&event["method"]), &event["params"]);
+            }
+            "Console.messageAdded" if let Some(need) = need_in(&params["message"]) => {
+                let event = format!("new CompositionEvent('parity-need', {})", json!({ "data": need }));
+                lines.tell(
+                    self,
+                    "Runtime.evaluate",
+                    json!({ "expression": format!("dispatchEvent({event})") }),
+                );
             }
             _ => self.witness(lines, path.last().unwrap_or(&""), method, params),
         }
@@ -198,6 +207,11 @@ fn kind_of(sent: &Value, in_top_frame: bool) -> Option<Kind> {
         "Image" => Kind::Image,
         _ => return None,
     })
+}
+
+/// What `needs.js` says that a worker uses.
+fn need_in(message: &Value) -> Option<&str> {
+    text(&message["text"]).strip_prefix("parity-need ").filter(|_| message["level"] == "debug")
 }
 
 fn problem_in(message: &Value) -> Option<Problem> {

@@ -32,12 +32,21 @@ fn webkit_names_what_it_cannot_do() {
                   { tap = '#button' }, { expect = '#log', contains = 'touchstart' }]\n\
          [[scenario]]\nname = 'wide'\nsteps = [{ goto = '/wide.html' }, { capture = 'page' }]",
     );
-    project.write("wide.html", "<p>No viewport<script>new SharedWorker('data:text/javascript,')</script>");
+    project.write("files.js", "navigator.storage.getDirectory().catch(() => {})").write(
+        "wide.html",
+        "<p>No viewport<script>new SharedWorker('data:text/javascript,'); new Worker('files.js')</script>",
+    );
     let run = against_itself(&project).exits(3);
     assert_eq!(run.result("tap", "behaviour")["status"], "not-run");
     let report = run.report.to_string();
-    let said =
-        ["no touch input", "clicked with a mouse", "meta-viewport", "shared-worker", "whole pixel ratios"];
+    let said = [
+        "no touch input",
+        "clicked with a mouse",
+        "meta-viewport",
+        "shared-worker",
+        "private-files",
+        "whole pixel ratios",
+    ];
     for words in said {
         assert!(report.contains(words), "no {words:?} in:\n{}", run.output);
     }

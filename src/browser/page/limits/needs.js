@@ -1,5 +1,7 @@
 // Tells the isolated world when the page uses what an engine may lack, so that it becomes a gap.
 (() => {
+  const { debug } = console;
+
   /**
    * @param {any} owner
    * @param {string} name
@@ -8,7 +10,9 @@
   function watch(owner, name, need) {
     const announce = (/** @type {any[]} */ args, /** @type {any} */ result) => {
       const data = need(args, result);
-      if (data) dispatchEvent(new CompositionEvent("parity-need", { data }));
+      if (data && "document" in globalThis) dispatchEvent(new CompositionEvent("parity-need", { data }));
+      // WebKit's inspector hears a worker's console, and passes the need on to the page.
+      else if (data) debug(`parity-need ${data}`);
       return result;
     };
     if (!owner?.[name]) return;
@@ -18,7 +22,7 @@
     });
   }
 
-  watch(HTMLCanvasElement.prototype, "getContext", ([kind], context) => !context && /^webgl/.test(kind) && "webgl");
+  watch(globalThis.HTMLCanvasElement?.prototype, "getContext", ([kind], context) => !context && /^webgl/.test(kind) && "webgl");
   watch(globalThis, "SharedWorker", () => "shared-worker");
   watch(globalThis.ServiceWorkerContainer?.prototype, "register", () => "service-worker");
   watch(globalThis.StorageManager?.prototype, "getDirectory", () => "private-files");
