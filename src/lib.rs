@@ -5,6 +5,7 @@ pub mod cli;
 pub mod comp;
 pub mod compare;
 pub mod config;
+mod log;
 pub mod model;
 pub mod pipeline;
 pub mod report;

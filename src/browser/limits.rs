@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Fault, FrameId, Result, Window, World};
-use crate::model::{outcome::Gap, profile::Profile};
+use crate::model::{gap::Gap, profile::Profile};
 
 /// Runs in the isolated world, beside the inspector.
 pub const SCRIPT: &str =

@@ -23,7 +23,8 @@ use serde_json::Value;
 pub use self::webkit::embedder;
 use self::{input::Input, witness::Witness};
 use crate::model::{
-    outcome::{BrowserInfo, Gap},
+    gap::Gap,
+    outcome::BrowserInfo,
     profile::{Engine, Profile},
     protocol::Tools,
 };
@@ -109,6 +110,11 @@ pub trait Context: Send + Sync {
 
     /// Evaluates in each shared and service worker. Dedicated ones answer to their parents.
     async fn evaluate_in_workers(&self, expression: &str) -> Result<Vec<Value>>;
+
+    /// Returns once the witness has each download that has begun, and what the page has copied.
+    async fn collect_effects(&self) -> Result<()> {
+        Ok(())
+    }
 
     async fn close(&self) -> Result<()>;
 }

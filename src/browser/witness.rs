@@ -1,10 +1,14 @@
-//! Collects what happens beside the page's content: problems, dialogs and new windows.
+//! Collects what happens beside the page's content: problems, effects and gaps.
 
-use std::{mem, sync::Mutex};
+use std::{collections::BTreeSet, mem, sync::Mutex};
 
-use crate::model::outcome::{Gap, Problem};
+use crate::model::{
+    effect::{Content, Effect},
+    gap::{Gap, GapKind},
+    outcome::Problem,
+};
 
-/// How many problems, and how many events, one capture keeps.
+/// How many problems, and how many effects, one capture keeps.
 const MOST_KEPT: usize = 1000;
 const LONGEST_MESSAGE: usize = 4000;
 
@@ -21,9 +25,8 @@ struct Log {
 #[derive(Default)]
 pub struct Seen {
     pub problems: Vec<Problem>,
-    /// Lines for the DOM snapshot, in order.
-    pub events: Vec<String>,
-    overflowed: bool,
+    pub effects: Vec<Effect>,
+    pub gaps: BTreeSet<Gap>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -39,7 +42,7 @@ impl Witness {
 
     pub fn problem(&self, problem: Problem) {
         let seen = &mut self.log().seen;
-        seen.overflowed |= !push_within_limit(&mut seen.problems, problem);
+        push_within_limit(&mut seen.problems, problem, &mut seen.gaps);
     }
 
     /// For what the browser may ask for once or twice, as its caches decide.
@@ -57,14 +60,23 @@ impl Witness {
         }
     }
 
-    pub fn event(&self, line: String) {
+    pub fn effect(&self, effect: Effect) {
         let seen = &mut self.log().seen;
-        seen.overflowed |= !push_within_limit(&mut seen.events, line);
+        push_within_limit(&mut seen.effects, effect, &mut seen.gaps);
+    }
+
+    pub fn download(&self, name: &str, bytes: &[u8]) {
+        self.effect(Effect::Download { name: name.into(), content: Content::of(bytes) });
+    }
+
+    /// The gap belongs to the next capture.
+    pub fn gap(&self, gap: Gap) {
+        self.log().seen.gaps.insert(gap);
     }
 
     /// Notes that the page opened a window, which `Context::window` will give out.
     pub fn popup(&self, url: &str) {
-        self.event(format!("window opened at {url:?}"));
+        self.effect(Effect::Window { url: url.into() });
         self.log().untaken_popups += 1;
     }
 
@@ -74,8 +86,8 @@ impl Witness {
         mem::replace(untaken, untaken.saturating_sub(1)) > 0
     }
 
-    pub fn is_flooded_with_events(&self) -> bool {
-        self.log().seen.events.len() > 10
+    pub fn is_flooded_with_dialogs(&self) -> bool {
+        self.log().seen.effects.iter().filter(|effect| matches!(effect, Effect::Dialog { .. })).count() > 10
     }
 
     pub fn answer_next_dialog(&self, answer: DialogAnswer) {
@@ -85,7 +97,7 @@ impl Witness {
     /// Notes a dialog, and says how to answer it. Unless a step said otherwise, the page may be
     /// left, and anything else is dismissed.
     pub fn dialog(&self, kind: &str, message: &str) -> DialogAnswer {
-        self.event(format!("{kind} dialog {:?}", without_stack(message)));
+        self.effect(Effect::Dialog { kind: kind.into(), message: without_stack(message) });
         let announced = self.log().next_answer.take();
         announced.unwrap_or(DialogAnswer { accept: kind == "beforeunload", text: None })
     }
@@ -96,23 +108,14 @@ impl Witness {
     }
 }
 
-impl Seen {
-    pub fn gap(&self) -> Option<Gap> {
-        self.overflowed.then(|| Gap {
-            kind: "flood".into(),
-            detail: format!(
-                "the page raised more than {MOST_KEPT} errors or dialogs; the rest were not read"
-            ),
-        })
-    }
-}
-
-fn push_within_limit<T>(list: &mut Vec<T>, item: T) -> bool {
-    let fits = list.len() < MOST_KEPT;
-    if fits {
+fn push_within_limit<T>(list: &mut Vec<T>, item: T, gaps: &mut BTreeSet<Gap>) {
+    if list.len() < MOST_KEPT {
         list.push(item);
+    } else {
+        let detail =
+            format!("the page raised more than {MOST_KEPT} errors or dialogs; the rest were not read");
+        gaps.insert(Gap::new(GapKind::Flood, detail));
     }
-    fits
 }
 
 /// An error's text without its stack, whose lines move with every build.

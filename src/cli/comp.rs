@@ -12,7 +12,7 @@ use crate::{
     model::{
         Digest,
         comp::{Comp, MAIN_VIEW},
-        report::{Report, RunKind, SCHEMA, Side, Verdict},
+        report::{Report, RunKind, SCHEMA, SideSummary, Verdict},
     },
     pipeline::comp::Gate,
     report, sandbox,
@@ -100,7 +100,7 @@ impl Args {
     fn reported(&self, work: impl FnOnce(&Gate) -> Result<Vec<Evidence>>) -> Result<Verdict> {
         let out = self.out.as_std_path();
         report::prepare(out)?;
-        let side = |label: &str| Side { label: label.into(), ..Side::default() };
+        let side = |label: &str| SideSummary { label: label.into(), ..SideSummary::default() };
         let (reference, candidate) = (side("approved pictures"), side("working tree"));
         let mut report =
             Report { schema: SCHEMA, kind: RunKind::Comp, reference, candidate, ..Report::default() };

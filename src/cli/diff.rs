@@ -16,7 +16,7 @@ use crate::{
     compare::{self, Image},
     model::{
         Digest,
-        report::{ChangedArea, Check, Report, RunKind, SCHEMA, Side, Status, Verdict, View},
+        report::{ChangedArea, Check, Report, RunKind, SCHEMA, SideSummary, Status, Verdict, View},
     },
     report::{self, Blobs},
     store::Store,
@@ -51,7 +51,7 @@ type Pairs = BTreeMap<PathBuf, [Option<PathBuf>; 2]>;
 
 pub fn execute(args: Args) -> Result<Verdict> {
     report::prepare(&args.out)?;
-    let side = |path: &Path| Side { label: path.display().to_string(), ..Side::default() };
+    let side = |path: &Path| SideSummary { label: path.display().to_string(), ..SideSummary::default() };
     let mut report = Report {
         schema: SCHEMA,
         kind: RunKind::Diff,

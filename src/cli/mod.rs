@@ -21,11 +21,16 @@ mod supervise;
 mod verify;
 mod worker;
 
-use std::{io::Write, process::ExitCode};
+use std::{
+    env,
+    io::{self, Write},
+    process::ExitCode,
+};
 
+use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::model::report::Verdict;
+use crate::{log, model::report::Verdict};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,6 +49,9 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     run: run::Args,
+    /// Log each step, turn and request to standard error; PARITY_LOG can name a part of that
+    #[arg(long, short, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -75,7 +83,23 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    let verdict = match cli.command.unwrap_or(Command::Run(cli.run)) {
+    let verdict = start_log(cli.verbose).and_then(|()| execute(cli.command.unwrap_or(Command::Run(cli.run))));
+    let verdict = verdict.unwrap_or_else(|error| {
+        // A closed pipe must not replace the exit code with a panic's.
+        let _ = writeln!(anstream::stderr(), "error: {error:#}");
+        Verdict::Error
+    });
+    ExitCode::from(verdict.exit_code())
+}
+
+fn start_log(verbose: bool) -> Result<()> {
+    let filter = env::var("PARITY_LOG").ok().filter(|filter| !filter.is_empty());
+    let filter = filter.as_deref().or(verbose.then_some(log::VERBOSE));
+    filter.map_or(Ok(()), |filter| log::start(filter, io::stderr))
+}
+
+fn execute(command: Command) -> Result<Verdict> {
+    match command {
         Command::Run(args) => run::execute(args),
         Command::Verify(args) => verify::execute(args),
         Command::Diff(args) => diff::execute(args),
@@ -96,11 +120,5 @@ pub fn main() -> ExitCode {
         Command::Worker(args) => worker::execute(args),
         Command::Reap(args) => reap::execute(args),
         Command::EmbedWebkit(args) => embed_webkit::execute(args),
-    };
-    let verdict = verdict.unwrap_or_else(|error| {
-        // A closed pipe must not replace the exit code with a panic's.
-        let _ = writeln!(anstream::stderr(), "error: {error:#}");
-        Verdict::Error
-    });
-    ExitCode::from(verdict.exit_code())
+    }
 }

@@ -15,16 +15,16 @@ use crate::{
         plan::{NamedProfile, Scenario},
         profile::Profile,
         report::{Report, Verdict},
+        side::Side,
         step::{Action, Area, Step, address_matches},
     },
     pipeline::{
-        CANDIDATE,
         options::{Base, Candidate, Scope},
         pins::{Event, FOLDER, LOCK_FILE, Update},
-        rig::Rig,
         selection::Selection,
-        session::Session,
         sides,
+        testbed::Testbed,
+        workspace::Workspace,
     },
     report::counted,
 };
@@ -59,15 +59,15 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> Result<Verdict> {
-    let session = Session::open(&args.scope, &args.candidate, &[])?;
-    let verdict = session.store().healing(|| args.pin(&session));
-    session.progress.finish();
-    session.store().finish().and(verdict)
+    let workspace = Workspace::open(&args.scope, &args.candidate, &[])?;
+    let verdict = workspace.store().healing(|| args.pin(&workspace));
+    workspace.progress.finish();
+    workspace.store().finish().and(verdict)
 }
 
 impl Args {
-    fn pin(&self, session: &Session) -> Result<Verdict> {
-        let progress = &session.progress;
+    fn pin(&self, workspace: &Workspace) -> Result<Verdict> {
+        let progress = &workspace.progress;
         let mut verdict = Verdict::Pass;
         let mut tell = |event| match event {
             Event::Pinned { url, bytes } => {
@@ -78,13 +78,13 @@ impl Args {
                 verdict = Verdict::Incomplete;
             }
         };
-        let mut update = Update::open(&session.config_folder, &mut tell)?;
+        let mut update = Update::open(&workspace.config_folder, &mut tell)?;
         if self.update {
             update.forget(|url| self.chooses(url));
         }
         update.restore()?;
         if !self.locked {
-            self.pin_what_is_blocked(session, &mut update)?;
+            self.pin_what_is_blocked(workspace, &mut update)?;
         }
         let count = update.count();
         update.save()?;
@@ -98,25 +98,25 @@ impl Args {
         Ok(verdict)
     }
 
-    fn pin_what_is_blocked(&self, session: &Session, update: &mut Update) -> Result<()> {
+    fn pin_what_is_blocked(&self, workspace: &Workspace, update: &mut Update) -> Result<()> {
         let report = &mut Report::default();
-        let sides = sides::prepare(session, &self.base, &self.candidate, report)?;
-        let mut rig = Rig::without_pins(session, sides, None, report)?;
-        let selection = Selection::new(&rig, None, report)?;
+        let sides = sides::prepare(workspace, &self.base, &self.candidate, report)?;
+        let mut testbed = Testbed::without_pins(workspace, sides, None, report)?;
+        let selection = Selection::new(&testbed, None, report)?;
         let run = |pins| {
-            session.progress.stage("looking for outside requests");
-            rig.pins = pins;
+            workspace.progress.stage("looking for outside requests");
+            testbed.pins = pins;
             let problems = Mutex::new(BTreeSet::new());
-            rig.survey(&selection, |_, outcome| {
+            testbed.survey(&selection, |_, outcome| {
                 problems.lock().unwrap_or_else(PoisonError::into_inner).extend(outcome.problems().cloned());
             })?;
             let mut problems = problems.into_inner()?;
-            for job in selection.comps.iter().flat_map(|comp| comp_jobs(comp, &rig)) {
-                problems.extend(rig.capture(CANDIDATE, &job)??.problems().cloned());
+            for job in selection.comps.iter().flat_map(|comp| comp_jobs(comp, &testbed)) {
+                problems.extend(testbed.capture(Side::Candidate, &job)??.problems().cloned());
             }
             Ok(problems)
         };
-        update.grow(|url| self.chooses(url), |bytes| session.store().put(bytes), run)
+        update.grow(|url| self.chooses(url), |bytes| workspace.store().put(bytes), run)
     }
 
     fn chooses(&self, url: &str) -> bool {
@@ -125,7 +125,7 @@ impl Args {
 }
 
 /// Jobs that show a comp's page, and each of its states.
-fn comp_jobs(comp: &Comp, rig: &Rig) -> Vec<Job> {
+fn comp_jobs(comp: &Comp, testbed: &Testbed) -> Vec<Job> {
     let profile = Profile { engine: comp.engine, scheme: comp.scheme, ..Profile::default() };
     let profile = NamedProfile { profile, ..NamedProfile::default() };
     let open = [Step::new("goto", Action::Goto { url: comp.page.clone(), status: None })];
@@ -133,7 +133,7 @@ fn comp_jobs(comp: &Comp, rig: &Rig) -> Vec<Job> {
         [Step::new("capture", Action::Capture { name: "page".into(), area: Area::Page, blank: true })];
     let job = |state: &[Step]| {
         let steps = [&open[..], &comp.steps, state, &capture].concat();
-        rig.job(&Scenario { steps, ..rig.plan.shared.clone() }, &profile)
+        testbed.job(&Scenario { steps, ..testbed.plan.shared.clone() }, &profile)
     };
     comp.states.iter().map(|state| job(&state.steps)).chain([job(&[])]).collect()
 }

@@ -2,7 +2,7 @@ use camino::Utf8PathBuf;
 
 use crate::{
     model::report::{RunKind, Verdict},
-    pipeline::{options::Scope, run::Run, session::Session},
+    pipeline::{options::Scope, run::Run, workspace::Workspace},
     report::DEFAULT_FOLDER,
 };
 
@@ -25,12 +25,14 @@ pub struct Args {
 pub fn execute(Args { run, scope, out, save_seed }: Args) -> anyhow::Result<Verdict> {
     let mut outputs = crate::report::paths(&out);
     outputs.extend([&save_seed, &run.seed].into_iter().flatten().cloned());
-    let open = || Session::open(&scope, &run.candidate, &outputs);
+    let open = || Workspace::open(&scope, &run.candidate, &outputs);
     let Some(folder) = &save_seed else {
-        return Session::report(RunKind::Compare, &out, open, |session, report| run.compare(session, report));
+        return Workspace::report(RunKind::Compare, &out, open, |workspace, report| {
+            run.compare(workspace, report)
+        });
     };
-    let session = open()?;
-    let saved = session.store().healing(|| run.save_seed(&session, folder));
-    session.progress.finish();
-    saved.and(session.store().finish()).map(|()| Verdict::Pass)
+    let workspace = open()?;
+    let saved = workspace.store().healing(|| run.save_seed(&workspace, folder));
+    workspace.progress.finish();
+    saved.and(workspace.store().finish()).map(|()| Verdict::Pass)
 }

@@ -4,8 +4,8 @@ use crate::{
     model::report::{RunKind, Verdict},
     pipeline::{
         options::{Candidate, Scope},
-        session::Session,
         verify::verify,
+        workspace::Workspace,
     },
     report::DEFAULT_FOLDER,
 };
@@ -27,6 +27,8 @@ pub struct Args {
 }
 
 pub fn execute(Args { runs, candidate, scope, out }: Args) -> anyhow::Result<Verdict> {
-    let open = || Session::open(&scope, &candidate, &crate::report::paths(&out));
-    Session::report(RunKind::Verify, &out, open, |session, report| verify(session, &candidate, runs, report))
+    let open = || Workspace::open(&scope, &candidate, &crate::report::paths(&out));
+    Workspace::report(RunKind::Verify, &out, open, |workspace, report| {
+        verify(workspace, &candidate, runs, report)
+    })
 }

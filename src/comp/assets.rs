@@ -122,8 +122,11 @@ impl Images<'_> {
 }
 
 fn coverage_failures(observation: &AssetObservation) -> Option<String> {
-    let failures: Vec<_> =
-        observation.gaps.iter().map(|gap| format!("coverage failure {}: {}", gap.kind, gap.detail)).collect();
+    let failures: Vec<_> = observation
+        .obstacles
+        .iter()
+        .map(|found| format!("coverage failure {}: {}", found.label, found.detail))
+        .collect();
     (!failures.is_empty()).then(|| failures.join("; "))
 }
 

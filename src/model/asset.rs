@@ -2,9 +2,11 @@
 //!
 //! The worker only suppresses, shoots and restores. What the shots mean is judged outside it.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, outcome::Gap, step::Area};
+use super::{Digest, step::Area};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AssetQuery {
@@ -21,7 +23,14 @@ pub struct AssetObservation {
     /// The shot with every copy suppressed, if there is any.
     pub without_all: Option<Digest>,
     /// Why the measurement can't be trusted.
-    pub gaps: Vec<Gap>,
+    pub obstacles: BTreeSet<Obstacle>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Obstacle {
+    /// A label for the report, such as `canvas` or `css-mask-image`. No config can declare one.
+    pub label: String,
+    pub detail: String,
 }
 
 /// An `<img>`, or a layer of a background, that shows the file.

@@ -3,12 +3,15 @@
 pub mod asset;
 pub mod comp;
 pub mod digest;
+pub mod effect;
+pub mod gap;
 pub mod job;
 pub mod outcome;
 pub mod plan;
 pub mod profile;
 pub mod protocol;
 pub mod report;
+pub mod side;
 pub mod step;
 pub mod tree;
 

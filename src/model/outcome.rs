@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, asset::AssetObservation};
+use super::{Digest, asset::AssetObservation, gap::Gap};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
@@ -164,14 +164,6 @@ impl fmt::Display for Problem {
             Self::Blocked { method, address } => write!(f, "outside request blocked: {method} {address}"),
         }
     }
-}
-
-/// Something that a person could see and the capture could not.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Gap {
-    /// The name by which a config declares it, such as `endless-scroll` or `backdrop-filter`.
-    pub kind: String,
-    pub detail: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! What parity and its workers say to each other: one JSON value a line.
 //!
 //! A worker reads a `Setup`, then answers each `Request` with one `Reply`, and ends when its input
-//! closes. Before a reply it may ask for files. Paths are as the worker sees them. Apps, helpers and
+//! closes. Before a reply it may ask for files, and log. Paths are as the worker sees them. Apps, helpers and
 //! browsers inherit its environment.
 
 use std::{collections::BTreeMap, time::Duration};
@@ -27,6 +27,8 @@ pub struct Setup {
     pub scratch: Utf8PathBuf,
     /// Whether the worker has a network of its own, in which the app can have a fixed port.
     pub sandboxed: bool,
+    /// Which lines of the log to send.
+    pub log: Option<String>,
 }
 
 /// The programs that a worker starts. One that the runtime lacks is `None`.
@@ -116,6 +118,8 @@ pub enum Reply {
     /// No reply yet: the worker waits for an empty line, which says that this file of a static build
     /// is in `Setup::files`. Few of a large site's files are ever read.
     Wants(Digest),
+    /// No reply yet: a line of the log.
+    Log(String),
     Captured(Box<Outcome>),
     /// The seeded folder is `data/` in the worker's scratch folder, until its next request.
     Seeded {

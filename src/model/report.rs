@@ -4,12 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Digest,
-    comp::CompEvidence,
-    outcome::{Gap, Rect},
-    profile::Engine,
-};
+use super::{Digest, comp::CompEvidence, gap::Gap, outcome::Rect, profile::Engine};
 
 /// The version of `report.json`.
 pub const SCHEMA: u32 = 1;
@@ -24,8 +19,8 @@ pub struct Report {
     /// Why the run could not be made, when the verdict is `error`.
     pub error: Option<String>,
     pub runtime: RuntimeSummary,
-    pub reference: Side,
-    pub candidate: Side,
+    pub reference: SideSummary,
+    pub candidate: SideSummary,
     /// Both sides have the same source, which the report says first.
     pub same_source: bool,
     pub seed: Option<Digest>,
@@ -106,7 +101,7 @@ pub struct RuntimeSummary {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Side {
+pub struct SideSummary {
     /// What the user would call it: `main (1a2b3c4)`, `working tree`, or a folder's name.
     pub label: String,
     pub source: Option<Digest>,

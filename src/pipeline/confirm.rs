@@ -3,13 +3,12 @@
 use anyhow::Result;
 
 use super::{
-    CANDIDATE, REFERENCE, SIDE_NAMES,
+    both::both,
     evidence::{self, Explained},
     judge::{Case, Round, notes, steadiness},
-    pool::both,
     reuse::{Record, Reuse},
-    rig::Rig,
     selection::Task,
+    testbed::Testbed,
     unstable::{self, Take},
 };
 use crate::{
@@ -18,12 +17,13 @@ use crate::{
         job::Job,
         outcome::{Outcome, StopKind},
         report::Report,
+        side::Side,
     },
     store::{Key, Output, Stage},
 };
 
 pub struct Comparer<'a> {
-    pub rig: &'a Rig<'a>,
+    pub testbed: &'a Testbed<'a>,
     pub reuse: [Reuse<'a>; 2],
     /// Take no outcome from the cache, nor from the other side.
     pub afresh: bool,
@@ -50,8 +50,8 @@ enum Origin {
 
 impl Comparer<'_> {
     pub fn orders(&self, task: &Task, fingerprint: Digest) -> [Option<Order>; 2] {
-        let (mut jobs, name) = (task.jobs(self.rig), task.name());
-        [REFERENCE, CANDIDATE].map(|side| {
+        let (mut jobs, name) = (task.jobs(self.testbed), task.name());
+        Side::BOTH.map(|side| {
             let job = jobs[side].take()?;
             Some(Order { key: self.reuse[side].key(&name, &job, fingerprint), job })
         })
@@ -59,7 +59,8 @@ impl Comparer<'_> {
 
     /// The task's part of the report. The error is a `NoEngine` if its engine would not start.
     pub fn compare(&self, task: &Task, fingerprint: Digest) -> Result<Report> {
-        let (case, orders, store) = (task.case(), self.orders(task, fingerprint), self.rig.session.store());
+        let (case, orders, store) =
+            (task.case(), self.orders(task, fingerprint), self.testbed.workspace.store());
         let firsts = self.first_round(&task.name(), &orders)?;
         let round = firsts.each_ref().map(|first| Some(&first.as_ref()?.record.outcome));
         let mut part = Report { results: case.judge(round), ..Report::default() };
@@ -84,15 +85,15 @@ impl Comparer<'_> {
             let doubted = part.results.iter().any(|check| steadiness::doubts(check, side));
             let wanted =
                 doubted && !contradicted && !(first.record.confirmed && inspections[side].is_empty());
-            wanted.then(|| self.rig.recapture(side, &order.job, &inspections[side])).transpose()
+            wanted.then(|| self.testbed.recapture(side, &order.job, &inspections[side])).transpose()
         })?;
         part.work.confirmations += seconds.iter().flatten().map(size).sum::<u32>();
         let again = if contradicted {
-            [round[REFERENCE]; 2]
+            [round[Side::Reference]; 2]
         } else {
-            [REFERENCE, CANDIDATE].map(|side| seconds[side].as_ref().or(round[side]))
+            Side::BOTH.map(|side| seconds[side].as_ref().or(round[side]))
         };
-        let steady = [REFERENCE, CANDIDATE].map(|side| {
+        let steady = Side::BOTH.map(|side| {
             !contradicted
                 && round[side].zip(again[side]).is_none_or(|(one, other)| steadiness::agree(one, other))
         });
@@ -111,17 +112,17 @@ impl Comparer<'_> {
     }
 
     fn first_round(&self, task: &str, orders: &[Option<Order>; 2]) -> Result<[Option<First>; 2]> {
-        let capture = |side: usize, reference: Option<&Outcome>| {
+        let capture = |side: Side, reference: Option<&Outcome>| {
             let Some(Order { job, key }) = &orders[side] else { return Ok(None) };
-            self.rig.session.explain(&format!("capturing {task} on the {}", SIDE_NAMES[side]), || {
+            self.testbed.workspace.explain(&format!("capturing {task} on the {}", side), || {
                 let changed = reference.and_then(|outcome| self.reuse[side].change_from(outcome));
                 let why = || changed.unwrap_or_else(|| self.reuse[side].why_missing(key));
                 if self.afresh { "--no-cache".into() } else { why() }
             });
-            let outcome = self.rig.capture(side, job)??;
+            let outcome = self.testbed.capture(side, job)??;
             Ok(Some(First { record: Record { outcome, confirmed: false }, origin: Origin::Captured }))
         };
-        let obtain = |side: usize, reference: Option<&Outcome>| {
+        let obtain = |side: Side, reference: Option<&Outcome>| {
             let order = orders[side].as_ref().filter(|_| !self.afresh);
             if let Some(record) = order.and_then(|order| self.reuse[side].find(&order.key)) {
                 return Ok(Some(First { record, origin: Origin::Cache }));
@@ -140,14 +141,14 @@ impl Comparer<'_> {
         if self.afresh || !have_one_key(orders) {
             return both(|side| obtain(side, None));
         }
-        let reference = obtain(REFERENCE, None)?;
-        let candidate = obtain(CANDIDATE, reference.as_ref().map(|first| &first.record.outcome))?;
+        let reference = obtain(Side::Reference, None)?;
+        let candidate = obtain(Side::Candidate, reference.as_ref().map(|first| &first.record.outcome))?;
         Ok([reference, candidate])
     }
 
     /// A job that was cut short may not have listed all that it read.
     fn holds_for_candidate(&self, reference: &Outcome) -> bool {
-        !was_cut_short(reference) && self.reuse[CANDIDATE].answers(reference)
+        !was_cut_short(reference) && self.reuse[Side::Candidate].answers(reference)
     }
 
     /// Two outcomes that differ though they had the same inputs need no second round to be unstable.
@@ -166,16 +167,14 @@ impl Comparer<'_> {
         orders: &[Option<Order>; 2],
         firsts: &[Option<First>; 2],
     ) -> Option<Key> {
-        let orders = [orders[REFERENCE].as_ref()?, orders[CANDIDATE].as_ref()?];
-        let records = [&firsts[REFERENCE].as_ref()?.record, &firsts[CANDIDATE].as_ref()?.record];
+        let orders = [orders[Side::Reference].as_ref()?, orders[Side::Candidate].as_ref()?];
+        let records = [&firsts[Side::Reference].as_ref()?.record, &firsts[Side::Candidate].as_ref()?.record];
         let [old, new] = records.map(|record| &record.outcome);
         let mut pairs =
             old.captures.iter().filter_map(|capture| Some((capture, new.capture(&capture.name)?)));
         pairs.any(|(old, new)| old.pixels_digest() != new.pixels_digest()).then(|| {
             Key::new(Stage::Capture, format!("explanation of {}", task.name()))
-                .publish(
-                    [REFERENCE, CANDIDATE].iter().all(|&side| self.rig.may_publish(side, &orders[side].job)),
-                )
+                .publish(Side::BOTH.iter().all(|&side| self.testbed.may_publish(side, &orders[side].job)))
                 .with("jobs", &orders.map(|order| order.key.digest()))
                 .with("files", &records.map(Record::variant))
                 .with("captures", &[&old.captures, &new.captures])
@@ -196,7 +195,7 @@ impl Comparer<'_> {
                 continue;
             };
             let takes = [first, second].map(|outcome| Take { side, outcome });
-            unstable::explain(self.rig, &order.job, side, takes, &mut part.results[index])?;
+            unstable::explain(self.testbed, &order.job, side, takes, &mut part.results[index])?;
         }
         Ok(())
     }
@@ -209,9 +208,9 @@ impl Comparer<'_> {
         repeated: [bool; 2],
         steady: [bool; 2],
     ) -> Result<()> {
-        let store = self.rig.session.store();
+        let store = self.testbed.workspace.store();
         let mut withdrawn = Vec::new();
-        for (side, (order, first)) in orders.iter().zip(firsts).enumerate() {
+        for (side, (order, first)) in Side::BOTH.into_iter().zip(orders.iter().zip(firsts)) {
             let (Some(order), Some(First { mut record, origin })) = (order, first) else { continue };
             let is_news = origin != Origin::Cache || (repeated[side] && !record.confirmed);
             record.confirmed |= repeated[side];

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
-    session::{conclude, failed},
     tally,
+    workspace::{conclude, failed},
 };
 use crate::{
     model::report::{Report, Verdict},

@@ -10,11 +10,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CAPTURE_CODE, SIDE_NAMES,
-    rig::{Rig, runs_helpers},
+    CAPTURE_CODE,
+    testbed::{Testbed, runs_helpers},
 };
 use crate::{
-    model::{Digest, job::Job, outcome::Outcome, plan::Serve, tree::Tree},
+    model::{Digest, job::Job, outcome::Outcome, plan::Serve, side::Side, tree::Tree},
     store::{Key, Output, Stage},
 };
 
@@ -56,8 +56,8 @@ fn unsteady_key(key: &Key, outcome: &Outcome) -> Key {
 
 /// What one side brings to each key, worked out once.
 pub struct Reuse<'a> {
-    rig: &'a Rig<'a>,
-    side: usize,
+    testbed: &'a Testbed<'a>,
+    side: Side,
     /// What a static build serves.
     files: BTreeMap<String, Digest>,
     build: Digest,
@@ -67,20 +67,21 @@ pub struct Reuse<'a> {
 }
 
 impl<'a> Reuse<'a> {
-    pub fn new(rig: &'a Rig, side: usize) -> Result<Self> {
-        let app = rig.pools[side].app();
+    pub fn new(testbed: &'a Testbed, side: Side) -> Result<Self> {
+        let app = testbed.pools[side].app();
         let files = match app.serve {
             Serve::Static(_) => app.build.servable()?.files,
             Serve::Server(_) => BTreeMap::new(),
         };
         let [seed, checks] = [&app.data, &app.checks].map(|tree| tree.as_ref().map(Tree::digest));
-        Ok(Self { rig, side, files, build: app.build.digest(), root: app.root.digest(), seed, checks })
+        Ok(Self { testbed, side, files, build: app.build.digest(), root: app.root.digest(), seed, checks })
     }
 
     pub fn key(&self, task: &str, job: &Job, fingerprint: Digest) -> Key {
-        let (serve, sandbox) = (&self.rig.pools[self.side].app().serve, &self.rig.session.host.sandbox);
-        let mut key = Key::new(Stage::Capture, format!("{} {task}", SIDE_NAMES[self.side]))
-            .publish(self.rig.may_publish(self.side, job))
+        let (serve, sandbox) =
+            (&self.testbed.pools[self.side].app().serve, &self.testbed.workspace.host.sandbox);
+        let mut key = Key::new(Stage::Capture, format!("{} {task}", self.side))
+            .publish(self.testbed.may_publish(self.side, job))
             .with("runtime", &fingerprint)
             .with("sandbox mode", &sandbox.isolated())
             .with("parity's capture code", &CAPTURE_CODE)
@@ -112,22 +113,22 @@ impl<'a> Reuse<'a> {
     }
 
     pub fn find(&self, key: &Key) -> Option<Record> {
-        self.rig.session.store().find(key, |record: &Record| self.answers(&record.outcome))
+        self.testbed.workspace.store().find(key, |record: &Record| self.answers(&record.outcome))
     }
 
     /// Takes an outcome that didn't repeat out of the cache, and remembers that it didn't.
     pub fn withdraw(&self, key: &Key, record: &Record) -> Result<()> {
-        let store = self.rig.session.store();
+        let store = self.testbed.workspace.store();
         store.forget(key, record);
         store.save(&unsteady_key(key, &record.outcome), &Unsteady)
     }
 
     pub fn was_withdrawn(&self, key: &Key, outcome: &Outcome) -> bool {
-        self.rig.session.store().find(&unsteady_key(key, outcome), |_: &Unsteady| true).is_some()
+        self.testbed.workspace.store().find(&unsteady_key(key, outcome), |_: &Unsteady| true).is_some()
     }
 
     pub fn why_missing(&self, key: &Key) -> String {
-        let store = self.rig.session.store();
+        let store = self.testbed.workspace.store();
         let latest = store.variants::<Record>(key).into_iter().next();
         let changed = latest.and_then(|record| self.change_from(&record.outcome));
         changed.unwrap_or_else(|| store.explain(key))

@@ -6,18 +6,17 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
-    CANDIDATE, REFERENCE,
     comp::Comps,
     confirm::Comparer,
     fingerprint::Engines,
     options::{Base, Candidate, Part},
     reuse::Reuse,
-    rig::Rig,
     selection::Selection,
-    session::Session,
     sides, tally,
+    testbed::Testbed,
+    workspace::Workspace,
 };
-use crate::{model::report::Report, report::Acceptances};
+use crate::{model::report::Report, model::side::Side, report::Acceptances};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Run {
@@ -37,27 +36,27 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn compare(&self, session: &Session, report: &mut Report) -> Result<()> {
-        let sides = sides::prepare(session, &self.base, &self.candidate, report)?;
-        let acceptances = self.acceptances(session, &sides[CANDIDATE].draft)?;
-        let rig = Rig::new(session, sides, self.seed.as_deref(), report)?;
-        let selection = Selection::new(&rig, self.shard, report)?;
-        let comps = Comps::load(&rig, &selection.comps, report)?;
-        let engines = Engines::probe(&session.host, &selection.profiles, report)?;
+    pub fn compare(&self, workspace: &Workspace, report: &mut Report) -> Result<()> {
+        let sides = sides::prepare(workspace, &self.base, &self.candidate, report)?;
+        let acceptances = self.acceptances(workspace, &sides[Side::Candidate].draft)?;
+        let testbed = Testbed::new(workspace, sides, self.seed.as_deref(), report)?;
+        let selection = Selection::new(&testbed, self.shard, report)?;
+        let comps = Comps::load(&testbed, &selection.comps, report)?;
+        let engines = Engines::probe(&workspace.host, &selection.profiles, report)?;
 
-        let reuse = [Reuse::new(&rig, REFERENCE)?, Reuse::new(&rig, CANDIDATE)?];
-        let comparer = Comparer { rig: &rig, reuse, afresh: self.no_cache };
+        let reuse = [Reuse::new(&testbed, Side::Reference)?, Reuse::new(&testbed, Side::Candidate)?];
+        let comparer = Comparer { testbed: &testbed, reuse, afresh: self.no_cache };
         let tasks = selection.tasks();
         if !self.no_cache {
             let runnable = tasks.iter().filter_map(|task| {
                 Some(comparer.orders(task, engines.fingerprint(task.profile.profile.engine).ok()?))
             });
-            session.store().prefetch(runnable.flatten().flatten().map(|order| order.key));
+            workspace.store().prefetch(runnable.flatten().flatten().map(|order| order.key));
         }
-        tally::each_task(session, &tasks, &engines, report, |task, fingerprint| {
+        tally::each_task(workspace, &tasks, &engines, report, |task, fingerprint| {
             comparer.compare(task, fingerprint)
         })?;
-        comps.check(&rig, report)?;
+        comps.check(&testbed, report)?;
         report.results.extend(selection.dropped);
         tally::tidy(report);
         acceptances.apply(report);
@@ -65,20 +64,24 @@ impl Run {
     }
 
     /// Builds and seeds, and writes the seed to a folder. With no `[seed]` the folder stays empty.
-    pub fn save_seed(&self, session: &Session, folder: &Utf8Path) -> Result<()> {
+    pub fn save_seed(&self, workspace: &Workspace, folder: &Utf8Path) -> Result<()> {
         let report = &mut Report::default();
-        let rig =
-            Rig::new(session, sides::prepare(session, &self.base, &self.candidate, report)?, None, report)?;
+        let testbed = Testbed::new(
+            workspace,
+            sides::prepare(workspace, &self.base, &self.candidate, report)?,
+            None,
+            report,
+        )?;
         fs::create_dir_all(folder).with_context(|| format!("can't create {folder}"))?;
-        rig.seeder().map_or(Ok(()), |seeder| seeder.save(&rig.seed, folder))
+        testbed.seeder().map_or(Ok(()), |seeder| seeder.save(&testbed.seed, folder))
     }
 
     /// A commit is judged by what it accepts itself.
-    fn acceptances(&self, session: &Session, candidate: &sides::Draft) -> Result<Acceptances> {
+    fn acceptances(&self, workspace: &Workspace, candidate: &sides::Draft) -> Result<Acceptances> {
         if self.candidate.candidate.is_none() {
-            return Acceptances::load(session.config_folder.as_ref());
+            return Acceptances::load(workspace.config_folder.as_ref());
         }
-        let text = candidate.files(session).read(Acceptances::FILE)?;
+        let text = candidate.files(workspace).read(Acceptances::FILE)?;
         text.map_or_else(|| Ok(Acceptances::default()), |text| Acceptances::parse(&String::from_utf8(text)?))
     }
 }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     CAPTURE_CODE,
     pool::{App, Pool},
-    session::Session,
-    sides::Side,
+    sides::BuiltSide,
+    workspace::Workspace,
 };
 use crate::{
     config,
@@ -64,8 +64,8 @@ struct Saved {
 }
 
 pub struct Seeder<'a> {
-    pub session: &'a Session,
-    pub reference: &'a Side,
+    pub workspace: &'a Workspace,
+    pub reference: &'a BuiltSide,
     /// The candidate's.
     pub plan: &'a Plan,
     pub recipe: &'a SeedRecipe,
@@ -74,21 +74,21 @@ pub struct Seeder<'a> {
 
 impl Seeder<'_> {
     pub fn find_or_run(&self, publish: bool, work: &mut Work) -> Result<Seed> {
-        let (store, key) = (self.session.store(), self.key().publish(publish));
+        let (store, key) = (self.workspace.store(), self.key().publish(publish));
         if let Some(Record { data, exports }) = store.find(&key, |_| true) {
             work.seeds_cached += 1;
             return Ok(Seed { data: store.tree(data)?, exports });
         }
-        self.session.explain("seeding", || store.explain(&key));
+        self.workspace.explain("seeding", || store.explain(&key));
         let seed = self.run(work)?;
         store.save(&key, &Record { data: store.put_tree(&seed.data)?, exports: seed.exports.clone() })?;
         Ok(seed)
     }
 
     pub fn run(&self, work: &mut Work) -> Result<Seed> {
-        self.session.progress.stage("seeding");
+        self.workspace.progress.stage("seeding");
         let app = App { checks: Some(self.checks.clone()), ..self.reference.app.clone() };
-        let seeded = Pool::new(&self.session.host, app).seed(self.recipe, config::now(self.plan));
+        let seeded = Pool::new(&self.workspace.host, app).seed(self.recipe, config::now(self.plan));
         let (data, exports) = seeded
             .with_context(|| format!("the seed failed against {}", self.reference.draft.source.label))?;
         work.seeds_run += 1;
@@ -96,7 +96,7 @@ impl Seeder<'_> {
     }
 
     fn key(&self) -> Key {
-        let (app, sandbox) = (&self.reference.app, &self.session.host.sandbox);
+        let (app, sandbox) = (&self.reference.app, &self.workspace.host.sandbox);
         Key::new(Stage::Seed, "seed")
             .with("the reference's build", &app.build.digest())
             .with("the reference's source", &app.root.digest())
@@ -118,7 +118,7 @@ impl Seeder<'_> {
     pub fn save(&self, seed: &Seed, folder: &Utf8Path) -> Result<()> {
         let data = folder.join("data");
         ensure!(!data.exists(), "{data} exists: remove it, or give --save-seed another folder");
-        self.session.store().unpack(&seed.data, data)?;
+        self.workspace.store().unpack(&seed.data, data)?;
         let tree = serde_json::from_slice(&seed.data.to_bytes())?;
         let saved =
             Saved { version: VERSION, made_from: self.made_from(), tree, exports: seed.exports.clone() };
@@ -133,7 +133,7 @@ impl Seeder<'_> {
             let data = Tree::from_bytes(&serde_json::to_vec(&saved.tree)?)?;
             for (path, blob) in data.entries().iter().filter_map(|(path, entry)| Some((path, entry.blob()?)))
             {
-                let found = self.session.store().put_file(folder.join("data").join(path))?;
+                let found = self.workspace.store().put_file(folder.join("data").join(path))?;
                 ensure!(found == blob, "its {path} has changed");
             }
             Ok(Seed { data, exports: saved.exports })

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Result, bail, ensure};
 use globset::Glob;
 
-use super::{CANDIDATE, REFERENCE, judge::Case, options::Part, rig::Rig, stored::TreeFiles};
+use super::{judge::Case, options::Part, stored::TreeFiles, testbed::Testbed};
 use crate::{
     config,
     model::{
@@ -14,6 +14,7 @@ use crate::{
         job::Job,
         plan::{NamedProfile, Plan, Scenario},
         report::{Check, Report, Shard},
+        side::Side,
     },
 };
 
@@ -44,8 +45,8 @@ impl<'a> Task<'a> {
         format!("{} ({})", scenario_of(self.sided).name, self.profile.name)
     }
 
-    pub fn jobs(&self, rig: &Rig) -> [Option<Job>; 2] {
-        self.sided.each_ref().map(|scenario| Some(rig.job(scenario.as_ref()?, self.profile)))
+    pub fn jobs(&self, testbed: &Testbed) -> [Option<Job>; 2] {
+        self.sided.each_ref().map(|scenario| Some(testbed.job(scenario.as_ref()?, self.profile)))
     }
 }
 
@@ -54,12 +55,12 @@ fn scenario_of(sided: &Sided) -> &Scenario {
 }
 
 impl Selection {
-    /// Selects by the session's `--only` and `--profile`. Selecting nothing is an error.
-    pub fn new(rig: &Rig, part: Option<Part>, report: &mut Report) -> Result<Self> {
-        let (scope, plan) = (&rig.session.scope, &rig.plan);
-        let scenarios = scenarios(rig)?;
+    /// Selects by the workspace's `--only` and `--profile`. Selecting nothing is an error.
+    pub fn new(testbed: &Testbed, part: Option<Part>, report: &mut Report) -> Result<Self> {
+        let (scope, plan) = (&testbed.workspace.scope, &testbed.plan);
+        let scenarios = scenarios(testbed)?;
         let mut all = Self {
-            dropped: dropped(rig, &scenarios)?,
+            dropped: dropped(testbed, &scenarios)?,
             scenarios,
             profiles: plan.profiles.clone(),
             comps: plan.comps.clone(),
@@ -156,19 +157,19 @@ fn matching<'a>(
 }
 
 /// The config's own scenarios, and then those that either build holds.
-fn scenarios(rig: &Rig) -> Result<Vec<Sided>> {
+fn scenarios(testbed: &Testbed) -> Result<Vec<Sided>> {
     let mut found = BTreeMap::<String, Sided>::new();
-    for side in [REFERENCE, CANDIDATE] {
+    for side in Side::BOTH {
         // A reference from before there was a Storybook has no stories.
-        if rig.plan.storybook && !rig.sides[side].draft.plan.storybook {
+        if testbed.plan.storybook && !testbed.sides[side].draft.plan.storybook {
             continue;
         }
-        for scenario in discover(rig, side, &rig.plan)? {
+        for scenario in discover(testbed, side, &testbed.plan)? {
             let name = scenario.name.clone();
             found.entry(name).or_default()[side] = Some(scenario);
         }
     }
-    let listed = rig.plan.scenarios.iter().map(|scenario| {
+    let listed = testbed.plan.scenarios.iter().map(|scenario| {
         let compared = scenario.capture_names().next().is_some() || !scenario.is_journey();
         [compared.then(|| scenario.clone()), Some(scenario.clone())]
     });
@@ -176,26 +177,26 @@ fn scenarios(rig: &Rig) -> Result<Vec<Sided>> {
 }
 
 /// What a plan finds in a side's build, at the addresses where that side serves it.
-fn discover(rig: &Rig, side: usize, plan: &Plan) -> Result<Vec<Scenario>> {
-    let app = &rig.sides[side].app;
-    let files = TreeFiles { store: rig.session.store(), tree: &app.build };
+fn discover(testbed: &Testbed, side: Side, plan: &Plan) -> Result<Vec<Scenario>> {
+    let app = &testbed.sides[side].app;
+    let files = TreeFiles { store: testbed.workspace.store(), tree: &app.build };
     config::discover(&Plan { serve: app.serve.clone(), ..plan.clone() }, &files)
 }
 
-fn dropped(rig: &Rig, scenarios: &[Sided]) -> Result<Vec<Check>> {
-    let [old, new] = rig.sides.each_ref().map(|side| &side.draft.plan);
+fn dropped(testbed: &Testbed, scenarios: &[Sided]) -> Result<Vec<Check>> {
+    let [old, new] = testbed.sides.each_ref().map(|side| &side.draft.plan);
     if old == new {
         return Ok(Vec::new());
     }
     // If the seed no longer exports what the reference's plan needs, the two are compared as written.
-    let (old, listed) = match config::resolve(old, &rig.seed.exports) {
+    let (old, listed) = match config::resolve(old, &testbed.seed.exports) {
         Ok(resolved) => (resolved, &[][..]),
         Err(_) => (old.clone(), &new.scenarios[..]),
     };
     let kept = scenarios.iter().map(scenario_of).chain(listed);
     let kept: BTreeMap<_, _> = kept.map(|scenario| (&scenario.name, scenario)).collect();
     let mut checks = Vec::new();
-    for scenario in old.scenarios.iter().chain(&discover(rig, REFERENCE, &old)?) {
+    for scenario in old.scenarios.iter().chain(&discover(testbed, Side::Reference, &old)?) {
         for profile in old.profiles.iter().filter(|profile| scenario.runs_in(&profile.name)) {
             let has_profile = new.profiles.iter().any(|other| other.name == profile.name);
             let kept = kept.get(&scenario.name).filter(|kept| has_profile && kept.runs_in(&profile.name));

@@ -3,19 +3,20 @@
 use anyhow::Result;
 
 use super::{
-    CANDIDATE, REFERENCE, SIDE_NAMES,
+    both::both,
     build::{Builder, Origin},
     options::{Base, Candidate},
-    pool::{App, both},
-    session::Session,
+    pool::App,
     source::Source,
     stored::TreeFiles,
+    workspace::Workspace,
 };
 use crate::{
     config::{self, Files, Folder},
     model::{
         plan::{Plan, Serve},
         report::{self, Report},
+        side::Side,
         tree::Tree,
     },
     report::counted,
@@ -31,7 +32,7 @@ pub struct Draft {
 }
 
 #[derive(Clone)]
-pub struct Side {
+pub struct BuiltSide {
     pub draft: Draft,
     /// With no seed yet.
     pub app: App,
@@ -39,19 +40,19 @@ pub struct Side {
 
 /// Reads and builds the reference and the candidate.
 pub fn prepare(
-    session: &Session,
+    workspace: &Workspace,
     base: &Base,
     candidate: &Candidate,
     report: &mut Report,
-) -> Result<[Side; 2]> {
+) -> Result<[BuiltSide; 2]> {
     let [old, new] = both(|side| match (side, &base.base_build) {
-        (CANDIDATE, _) => candidate_source(session, candidate),
-        (_, Some(path)) => session.sources()?.folder(path),
-        (_, None) => session.sources()?.reference(base.base.as_deref(), candidate.candidate.as_deref()),
+        (Side::Candidate, _) => candidate_source(workspace, candidate),
+        (_, Some(path)) => workspace.sources()?.folder(path),
+        (_, None) => workspace.sources()?.reference(base.base.as_deref(), candidate.candidate.as_deref()),
     })?;
-    let new = Draft::with_config(session, new, candidate)?;
+    let new = Draft::with_config(workspace, new, candidate)?;
     let prebuilt = base.base_build.is_some();
-    let own_plan = if prebuilt { Ok(None) } else { plan_in(session, &old) };
+    let own_plan = if prebuilt { Ok(None) } else { plan_in(workspace, &old) };
     // A change that mends a broken config must still be able to run.
     let own_plan = own_plan.unwrap_or_else(|error| {
         report.warnings.push(format!(
@@ -66,11 +67,14 @@ pub fn prepare(
     let old = Draft { plan: own_plan.unwrap_or_else(|| new.plan.clone()), source, prebuilt };
     report.same_source = old.source.tree == new.source.tree;
     report.config_changes = config::changes(&old.plan, &new.plan);
-    Ok([old.build(session, REFERENCE, false, report)?, new.build(session, CANDIDATE, false, report)?])
+    Ok([
+        old.build(workspace, Side::Reference, false, report)?,
+        new.build(workspace, Side::Candidate, false, report)?,
+    ])
 }
 
-fn candidate_source(session: &Session, candidate: &Candidate) -> Result<Source> {
-    let sources = session.sources()?;
+fn candidate_source(workspace: &Workspace, candidate: &Candidate) -> Result<Source> {
+    let sources = workspace.sources()?;
     match (&candidate.candidate, &candidate.candidate_build) {
         (_, Some(path)) => sources.folder(path),
         (Some(name), None) => sources.commit(name),
@@ -79,89 +83,99 @@ fn candidate_source(session: &Session, candidate: &Candidate) -> Result<Source> 
 }
 
 /// The config that a source holds in the place of the one on disk.
-fn plan_in(session: &Session, source: &Source) -> Result<Option<Plan>> {
-    let files = TreeFiles { store: session.store(), tree: &source.tree };
-    let name = session.config.file_name().filter(|_| session.config_folder == session.project);
+fn plan_in(workspace: &Workspace, source: &Source) -> Result<Option<Plan>> {
+    let files = TreeFiles { store: workspace.store(), tree: &source.tree };
+    let name = workspace.config.file_name().filter(|_| workspace.config_folder == workspace.project);
     let bytes = name.map(|name| files.read(name)).transpose()?.flatten();
-    bytes.map(|bytes| config::parse(session.config.as_str(), &bytes, &files)).transpose()
+    bytes.map(|bytes| config::parse(workspace.config.as_str(), &bytes, &files)).transpose()
 }
 
 impl Draft {
-    pub fn of_candidate(session: &Session, candidate: &Candidate) -> Result<Self> {
-        Self::with_config(session, candidate_source(session, candidate)?, candidate)
+    pub fn of_candidate(workspace: &Workspace, candidate: &Candidate) -> Result<Self> {
+        Self::with_config(workspace, candidate_source(workspace, candidate)?, candidate)
     }
 
     /// A commit's own config comes before the one on disk, unless the user named that.
-    fn with_config(session: &Session, source: Source, candidate: &Candidate) -> Result<Self> {
-        let is_commit = candidate.candidate.is_some() && session.scope.config.is_none();
-        let plan = match is_commit.then(|| plan_in(session, &source)).transpose()?.flatten() {
+    fn with_config(workspace: &Workspace, source: Source, candidate: &Candidate) -> Result<Self> {
+        let is_commit = candidate.candidate.is_some() && workspace.scope.config.is_none();
+        let plan = match is_commit.then(|| plan_in(workspace, &source)).transpose()?.flatten() {
             Some(plan) => plan,
-            None if session.config.symlink_metadata().is_ok() => config::load(&session.config)?,
+            None if workspace.config.symlink_metadata().is_ok() => config::load(&workspace.config)?,
             None => config::default_plan(),
         };
         Ok(Self { source, plan, prebuilt: candidate.candidate_build.is_some() })
     }
 
     /// Where the files that the config names are: uploads, mocks, pins and pictures.
-    pub fn files<'a>(&'a self, session: &'a Session) -> Box<dyn Files + 'a> {
-        if self.prebuilt || session.config_folder != session.project {
-            Box::new(Folder(session.config_folder.clone()))
+    pub fn files<'a>(&'a self, workspace: &'a Workspace) -> Box<dyn Files + 'a> {
+        if self.prebuilt || workspace.config_folder != workspace.project {
+            Box::new(Folder(workspace.config_folder.clone()))
         } else {
-            Box::new(TreeFiles { store: session.store(), tree: &self.source.tree })
+            Box::new(TreeFiles { store: workspace.store(), tree: &self.source.tree })
         }
     }
 
-    /// Builds it as side `index`, and notes that in the report. A `fresh` build leaves the cache aside.
-    pub fn build(self, session: &Session, index: usize, fresh: bool, report: &mut Report) -> Result<Side> {
+    /// Builds it as this side, and notes that in the report. A `fresh` build leaves the cache aside.
+    pub fn build(
+        self,
+        workspace: &Workspace,
+        side: Side,
+        fresh: bool,
+        report: &mut Report,
+    ) -> Result<BuiltSide> {
         let source = Some(self.source.tree.digest());
-        *summary(report, index) = report::Side { label: self.source.label.clone(), source, build: None };
+        *summary(report, side) =
+            report::SideSummary { label: self.source.label.clone(), source, build: None };
         let build = if self.prebuilt {
             self.source.tree.clone()
         } else {
-            self.follow_recipe(session, index, fresh, report)?
+            self.follow_recipe(workspace, side, fresh, report)?
         };
-        summary(report, index).build = Some(build.digest());
+        summary(report, side).build = Some(build.digest());
         let root = match self.plan.serve {
             Serve::Server(_) => self.server_root(&build)?,
             Serve::Static(_) => {
                 let dead = build.servable()?.dead_links;
                 report.warnings.extend(dead.first().map(|first| {
-                    let (name, links) = (SIDE_NAMES[index], counted(dead.len(), "link"));
+                    let links = counted(dead.len(), "link");
                     format!(
-                        "{first} is not served: it leads to nothing in the {name}'s build ({links} in all)"
+                        "{first} is not served: it leads to nothing in the {side}'s build ({links} in all)"
                     )
                 }));
                 Tree::default()
             }
         };
-        Ok(Side { app: App { build, serve: self.plan.serve.clone(), root, ..App::default() }, draft: self })
+        Ok(BuiltSide {
+            app: App { build, serve: self.plan.serve.clone(), root, ..App::default() },
+            draft: self,
+        })
     }
 
     fn follow_recipe(
         &self,
-        session: &Session,
-        index: usize,
+        workspace: &Workspace,
+        side: Side,
         fresh: bool,
         report: &mut Report,
     ) -> Result<Tree> {
-        let (name, recipe) = (SIDE_NAMES[index], &self.plan.build);
-        for input in recipe.inputs.iter().flatten().filter(|_| index == CANDIDATE) {
+        let recipe = &self.plan.build;
+        for input in recipe.inputs.iter().flatten().filter(|_| side == Side::Candidate) {
             if self.source.tree.select(std::slice::from_ref(input))?.entries().is_empty() {
                 report.warnings.push(format!("{input:?} in [build] inputs names no file of the candidate"));
             }
         }
         if [&recipe.prepare, &recipe.command, &recipe.nix].iter().any(|step| step.is_some()) {
-            session.progress.stage(&format!("building the {name}, {}", self.source.label));
+            workspace.progress.stage(&format!("building the {side}, {}", self.source.label));
         }
-        let (store, sandbox) = (session.store(), &session.host.sandbox);
-        let builder = Builder { store, sandbox, project: session.project.as_ref() };
-        let build = builder.build(name, &self.source, recipe, fresh)?;
+        let (store, sandbox) = (workspace.store(), &workspace.host.sandbox);
+        let builder = Builder { store, sandbox, project: workspace.project.as_ref() };
+        let build = builder.build(&side.to_string(), &self.source, recipe, fresh)?;
         match build.origin {
             Origin::Source => {}
             Origin::Cached => report.work.builds_cached += 1,
             Origin::Ran { why } => {
                 report.work.builds_run += 1;
-                session.explain(&format!("built the {name}"), || why);
+                workspace.explain(&format!("built the {side}"), || why);
             }
         }
         Ok(build.tree)
@@ -189,6 +203,6 @@ impl Draft {
     }
 }
 
-fn summary(report: &mut Report, index: usize) -> &mut report::Side {
-    if index == REFERENCE { &mut report.reference } else { &mut report.candidate }
+fn summary(report: &mut Report, side: Side) -> &mut report::SideSummary {
+    if side == Side::Reference { &mut report.reference } else { &mut report.candidate }
 }

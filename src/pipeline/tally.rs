@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 
-use super::{fingerprint::Engines, pool::NoEngine, selection::Task, session::Session};
+use super::{fingerprint::Engines, pool::NoEngine, selection::Task, workspace::Workspace};
 use crate::model::{
     Digest,
     report::{Report, RuleReport, Work},
@@ -12,15 +12,15 @@ use crate::model::{
 
 /// Gives `work` each task whose engine starts, with that engine's fingerprint.
 pub fn each_task(
-    session: &Session,
+    workspace: &Workspace,
     tasks: &[Task],
     engines: &Engines,
     report: &mut Report,
     work: impl Fn(&Task, Digest) -> Result<Report> + Sync,
 ) -> Result<()> {
-    session.progress.stage("running the scenarios");
-    session.progress.expect(tasks.len());
-    let parts = session.host.map(tasks, |task| {
+    workspace.progress.stage("running the scenarios");
+    workspace.progress.expect(tasks.len());
+    let parts = workspace.host.map(tasks, |task| {
         let fingerprint = engines.fingerprint(task.profile.profile.engine).map_err(Into::into);
         let (part, missing) = match fingerprint.and_then(|fingerprint| work(task, fingerprint)) {
             Ok(part) => (part, None),
@@ -30,7 +30,7 @@ pub fn each_task(
             }
         };
         let worst = part.results.iter().map(|check| check.status).min();
-        session.progress.advance(&task.name(), worst.unwrap_or_default());
+        workspace.progress.advance(&task.name(), worst.unwrap_or_default());
         Ok((part, missing))
     })?;
 

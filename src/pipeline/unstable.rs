@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::LazyLock};
 use anyhow::Result;
 use regex::Regex;
 
-use super::{SIDE_NAMES, evidence, pool::both, rig::Rig};
+use super::{both::both, evidence, testbed::Testbed};
 use crate::{
     compare,
     model::{
@@ -13,6 +13,7 @@ use crate::{
         outcome::Outcome,
         plan::Serve,
         report::{Check, Evidence, Layer},
+        side::Side,
     },
 };
 
@@ -22,20 +23,26 @@ const QUOTED_CHARS: usize = 80;
 /// An outcome, and the side whose workers gave it.
 #[derive(Clone, Copy)]
 pub struct Take<'a> {
-    pub side: usize,
+    pub side: Side,
     pub outcome: &'a Outcome,
 }
 
 /// Makes an unstable result show two takes of one job against each other.
-pub fn explain(rig: &Rig, job: &Job, blamed: usize, takes: [Take; 2], check: &mut Check) -> Result<()> {
-    let (store, outcomes) = (rig.session.store(), takes.map(|take| take.outcome));
-    let has_server = matches!(rig.pools[takes[1].side].app().serve, Serve::Server(_));
+pub fn explain(
+    testbed: &Testbed,
+    job: &Job,
+    blamed: Side,
+    takes: [Take; 2],
+    check: &mut Check,
+) -> Result<()> {
+    let (store, outcomes) = (testbed.workspace.store(), takes.map(|take| take.outcome));
+    let has_server = matches!(testbed.pools[takes[1].side].app().serve, Serve::Server(_));
     let captions = Some(["one capture".into(), "another of the same".into()]);
     let captures = outcomes.map(|outcome| outcome.capture(&check.name));
     let finding = if let (Layer::Pixels, [Some(_), Some(_)]) = (check.layer, captures) {
         let mut views = evidence::views(store, outcomes.map(Some), &check.name)?;
         let inspections = compare::inspections(&check.name, &views);
-        let inspected = both(|take| rig.recapture(takes[take].side, job, &inspections[take]))?;
+        let inspected = both(|take| testbed.recapture(takes[take].side, job, &inspections[take]))?;
         let [first, second] = evidence::shots(inspected.each_ref().map(Some), &check.name);
         compare::explain(&mut views, first, second);
         let causes = Vec::from_iter(views.iter().flat_map(|view| &view.areas).flat_map(|area| &area.causes));
@@ -66,7 +73,7 @@ pub fn explain(rig: &Rig, job: &Job, blamed: usize, takes: [Take; 2], check: &mu
     } else {
         return Ok(());
     };
-    check.reason = format!("the {} differs from itself: {finding}", SIDE_NAMES[blamed]);
+    check.reason = format!("the {} differs from itself: {finding}", blamed);
     Ok(())
 }
 

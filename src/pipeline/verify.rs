@@ -3,28 +3,27 @@
 use anyhow::Result;
 
 use super::{
-    CANDIDATE, REFERENCE,
     confirm::size,
     evidence::{self, Explained},
     fingerprint::Engines,
     judge::{notes, steadiness},
     options::Candidate,
-    rig::Rig,
     selection::{Selection, Task},
-    session::Session,
     sides::Draft,
     tally,
+    testbed::Testbed,
     unstable::{self, Take},
+    workspace::Workspace,
 };
-use crate::model::{report::Report, tree::Tree};
+use crate::model::{report::Report, side::Side, tree::Tree};
 
 /// Captures each scenario `runs` times, from the two builds in turn.
-pub fn verify(session: &Session, candidate: &Candidate, runs: u32, report: &mut Report) -> Result<()> {
-    let draft = Draft::of_candidate(session, candidate)?;
-    let first = draft.clone().build(session, CANDIDATE, false, report)?;
+pub fn verify(workspace: &Workspace, candidate: &Candidate, runs: u32, report: &mut Report) -> Result<()> {
+    let draft = Draft::of_candidate(workspace, candidate)?;
+    let first = draft.clone().build(workspace, Side::Candidate, false, report)?;
     report.reference = report.candidate.clone();
     report.same_source = true;
-    let second = draft.build(session, CANDIDATE, true, report)?;
+    let second = draft.build(workspace, Side::Candidate, true, report)?;
     if let Some(path) = first_difference(&first.app.build, &second.app.build) {
         report.warnings.push(format!(
             "the build does not repeat: {path} differs between two builds of one source. Captures that \
@@ -32,48 +31,48 @@ pub fn verify(session: &Session, candidate: &Candidate, runs: u32, report: &mut 
         ));
     }
 
-    let rig = Rig::new(session, [first, second], None, report)?;
-    if let Some(seeder) = rig.seeder() {
+    let testbed = Testbed::new(workspace, [first, second], None, report)?;
+    if let Some(seeder) = testbed.seeder() {
         let again = seeder.run(&mut report.work)?;
-        let exported = (again.exports != rig.seed.exports).then_some("what it exports");
-        if let Some(what) = first_difference(&rig.seed.data, &again.data).or(exported) {
+        let exported = (again.exports != testbed.seed.exports).then_some("what it exports");
+        if let Some(what) = first_difference(&testbed.seed.data, &again.data).or(exported) {
             report.warnings.push(format!(
                 "the seed does not repeat: {what} differs between two runs. Both sides still get one seed, \
                  but each new one means capturing again, and shards must share it (--save-seed)"
             ));
         }
     }
-    let selection = Selection::new(&rig, None, report)?;
-    let engines = Engines::probe(&session.host, &selection.profiles, report)?;
-    tally::each_task(session, &selection.tasks(), &engines, report, |task, _| repeat(&rig, task, runs))
+    let selection = Selection::new(&testbed, None, report)?;
+    let engines = Engines::probe(&workspace.host, &selection.profiles, report)?;
+    tally::each_task(workspace, &selection.tasks(), &engines, report, |task, _| repeat(&testbed, task, runs))
 }
 
-fn repeat(rig: &Rig, task: &Task, runs: u32) -> Result<Report> {
-    let (case, jobs, store) = (task.case(), task.jobs(rig), rig.session.store());
-    let job = rig.job(case.scenario, task.profile);
+fn repeat(testbed: &Testbed, task: &Task, runs: u32) -> Result<Report> {
+    let (case, jobs, store) = (task.case(), task.jobs(testbed), testbed.workspace.store());
+    let job = testbed.job(case.scenario, task.profile);
     // A page that only one of the builds has shows as added or removed.
-    let side = if jobs[REFERENCE].is_some() { REFERENCE } else { CANDIDATE };
-    let first = rig.capture(side, &job)??;
+    let side = if jobs[Side::Reference].is_some() { Side::Reference } else { Side::Candidate };
+    let first = testbed.capture(side, &job)??;
     let round = jobs.each_ref().map(|job| job.as_ref().map(|_| &first));
     let mut part = Report { results: case.judge(round), ..Report::default() };
     notes::add(&mut part, case, round);
     evidence::attach(store, &mut part.results, round, &Explained::new(store, round)?)?;
     part.work.captures_run += size(&first);
 
-    let sides = [CANDIDATE, REFERENCE].into_iter().filter(|&side| jobs[side].is_some()).cycle();
+    let sides = [Side::Candidate, Side::Reference].into_iter().filter(|&side| jobs[side].is_some()).cycle();
     for later_side in sides.take(runs.max(2) as usize - 1) {
-        let later = rig.recapture(later_side, &job, &[])?;
+        let later = testbed.recapture(later_side, &job, &[])?;
         part.work.captures_run += size(&later);
         if steadiness::agree(&first, &later) {
             continue;
         }
-        let checks = case.judge([round[REFERENCE], Some(&later)]);
+        let checks = case.judge([round[Side::Reference], Some(&later)]);
         for (index, _) in steadiness::reconcile(&mut part.results, checks.clone()) {
             let check = &mut part.results[index];
             let twin = checks.iter().find(|twin| (&twin.name, twin.layer) == (&check.name, check.layer));
             check.candidate = twin.and_then(|twin| twin.candidate);
             let takes = [Take { side, outcome: &first }, Take { side: later_side, outcome: &later }];
-            unstable::explain(rig, &job, CANDIDATE, takes, check)?;
+            unstable::explain(testbed, &job, Side::Candidate, takes, check)?;
         }
     }
     Ok(part)

@@ -76,7 +76,7 @@ impl Stage {
             None => self.raster_images(&found)?,
         };
         let mut observation = AssetObservation::default();
-        if !chosen.is_empty() && take.gaps.is_empty() {
+        if !chosen.is_empty() && take.obstacles.is_empty() {
             self.frame_area(&query.area, &mut take).await?;
             let mut before = self.standing(&top, &take).await?;
             let captured = self.outcome.captures.last().and_then(|capture| capture.shots.first());
@@ -92,7 +92,7 @@ impl Stage {
                 observation.copies.push(AssetCopy { label: label.clone(), address, without });
             }
         }
-        observation.gaps = take.gaps.into_iter().collect();
+        observation.obstacles = take.obstacles;
         self.outcome.assets.push(observation);
         Ok(())
     }
@@ -105,27 +105,29 @@ impl Stage {
             let label = &surface.label;
             match &surface.obstacle {
                 _ if !files.contains(&file) => {}
-                Some(kind) => take.gap(kind, format!("{label} draws the file where it can't be measured")),
+                Some(kind) => {
+                    take.obstacle(kind, format!("{label} draws the file where it can't be measured"))
+                }
                 None if files.len() > 1 => {
-                    take.gap("ambiguous-bytes", format!("{label} also got other bytes"))
+                    take.obstacle("ambiguous-bytes", format!("{label} also got other bytes"))
                 }
                 None => copies.push(index),
             }
         }
         let was_served = self.traffic.log().served.values().any(|bodies| bodies.contains(&file));
-        if copies.is_empty() && take.gaps.is_empty() && was_served {
+        if copies.is_empty() && take.obstacles.is_empty() && was_served {
             for Surface { label, obstacle, .. } in found.surfaces.iter().filter(|surface| surface.is_opaque())
             {
                 let detail =
                     format!("the file was loaded, and {label} may draw it where it can't be measured");
-                take.gap(obstacle.as_deref().unwrap_or("ambiguous-bytes"), detail);
+                take.obstacle(obstacle.as_deref().unwrap_or("ambiguous-bytes"), detail);
             }
         }
         if found.intercepted {
-            take.gap("service-worker", "it may answer with other bytes than were served".into());
+            take.obstacle("service-worker", "it may answer with other bytes than were served".into());
         }
         if copies.len() > MOST_COPIES {
-            take.gap("too-many-copies", format!("the file is drawn in more than {MOST_COPIES} places"));
+            take.obstacle("too-many-copies", format!("the file is drawn in more than {MOST_COPIES} places"));
         }
         Ok(copies)
     }
@@ -167,14 +169,14 @@ impl Stage {
         self.inspect::<()>(&top.id, "suppressImages", json!([surfaces])).await?;
         let png = self.picture_of(take).await?.png;
         for label in self.inspect::<Vec<String>>(&top.id, "overriddenImages", json!([])).await? {
-            take.gap("suppression-overridden", format!("the page's own style for {label} wins"));
+            take.obstacle("suppression-overridden", format!("the page's own style for {label} wins"));
         }
         self.inspect::<()>(&top.id, "restoreImages", json!([])).await?;
         self.pane().owes_frame = true;
         self.settle(Duration::ZERO).await?;
         let differences = self.standing(top, take).await?.differences(before);
         if !differences.is_empty() {
-            take.gap("not-restored", format!("measuring changed the page's {}", differences.join(", ")));
+            take.obstacle("not-restored", format!("measuring changed the page's {}", differences.join(", ")));
         }
         Ok(self.blobs.put(&png)?)
     }

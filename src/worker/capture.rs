@@ -11,7 +11,8 @@ use super::{dom::Snapshot, frames::Frame, halt::Result, stage::Stage};
 use crate::{
     browser::{FrameId, input::Input},
     model::{
-        outcome::{Capture, Gap, Shot},
+        gap::{Gap, GapKind},
+        outcome::{Capture, Shot},
         step::Area,
     },
 };
@@ -24,6 +25,7 @@ pub struct Take {
     pub crop: Option<Frame>,
     pub shots: Vec<Shot>,
     pub gaps: BTreeSet<Gap>,
+    pub obstacles: BTreeSet<crate::model::asset::Obstacle>,
     /// The colours of the shots that have only one, and `None` if any has more.
     pub colours: BTreeSet<Option<[u8; 4]>>,
     /// How many views there are of each scroller's name.
@@ -34,8 +36,12 @@ pub struct Take {
 }
 
 impl Take {
-    pub fn gap(&mut self, kind: &str, detail: String) {
-        self.gaps.insert(Gap { kind: kind.into(), detail });
+    pub fn gap(&mut self, kind: GapKind, detail: String) {
+        self.gaps.insert(Gap { kind, detail });
+    }
+
+    pub fn obstacle(&mut self, label: &str, detail: String) {
+        self.obstacles.insert(crate::model::asset::Obstacle { label: label.into(), detail });
     }
 }
 
@@ -66,8 +72,8 @@ impl Stage {
         }
 
         let seen = self.witness.take();
-        take.gaps.extend(seen.gap());
-        take.dom.add_section("events", seen.events);
+        take.gaps.extend(seen.gaps);
+        take.dom.add_section("events", seen.effects.iter().map(|effect| format!("{effect:?}")));
         take.dom.add_section("media that move", self.traffic.log().moving.iter().map(|file| file.short()));
         let capture = Capture {
             name: take.name,

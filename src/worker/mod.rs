@@ -11,6 +11,7 @@ mod frames;
 mod gateway;
 mod halt;
 mod locate;
+mod parent;
 mod problems;
 mod settle;
 mod shot;
@@ -20,7 +21,7 @@ mod text;
 mod tour;
 mod turns;
 
-use std::{io::Write, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context as _, Result, anyhow};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -49,6 +50,9 @@ pub async fn serve() -> Result<()> {
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     let Some(setup) = lines.next_line().await? else { return Ok(()) };
     let setup: Arc<Setup> = Arc::new(serde_json::from_str(&setup)?);
+    if let Some(filter) = &setup.log {
+        crate::log::start(filter, || parent::LogLines)?;
+    }
     let mut worker = Worker { gateway: Gateway::start().await?, browser: None, setup };
     while let Some(line) = lines.next_line().await? {
         let reply = match serde_json::from_str(&line)? {
@@ -58,7 +62,7 @@ pub async fn serve() -> Result<()> {
                 .map(|exports| Reply::Seeded { exports }),
         };
         let reply = reply.unwrap_or_else(|error| Reply::Failed { reason: format!("{error:#}") });
-        writeln!(std::io::stdout(), "{}", serde_json::to_string(&reply)?)?;
+        parent::send(&reply)?;
     }
     Ok(())
 }

@@ -156,6 +156,7 @@ impl Stage {
         let stride = if stretch.plain_frames > STRIDE { STRIDE * FRAME } else { 1 };
         self.time = next.max(self.time + stride).next_multiple_of(FRAME).min(stretch.until);
         stretch.since = Instant::now();
+        crate::log::set_page_time(self.time);
         Ok(match &scene[..] {
             [(Some(place), _)] => Next::Act(place.clone(), Act::Step),
             // All realms have to learn the time before one of them steps.
@@ -167,7 +168,7 @@ impl Stage {
         let mut names: Vec<_> = awaited.iter().map(String::as_str).collect();
         names.sort_unstable();
         names.dedup();
-        Halt::not_run(if self.witness.is_flooded_with_events() {
+        Halt::not_run(if self.witness.is_flooded_with_dialogs() {
             format!("the page didn't come to rest within {}: it opens dialogs without end", self.limit())
         } else if names.is_empty() {
             format!(

@@ -115,7 +115,7 @@ impl Stage {
     pub async fn in_time<T>(&self, call: impl Future<Output = browser::Result<T>>) -> browser::Result<T> {
         tokio::time::timeout(self.job.timing.timeout, call).await.unwrap_or_else(|_| {
             let cause =
-                if self.witness.is_flooded_with_events() { "it opens dialogs" } else { "a script runs" };
+                if self.witness.is_flooded_with_dialogs() { "it opens dialogs" } else { "a script runs" };
             Err(Fault::Broken(format!("the page didn't answer within {}: {cause} without end", self.limit())))
         })
     }

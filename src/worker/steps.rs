@@ -38,6 +38,10 @@ impl Stage {
         let job = self.job.clone();
         for (index, step) in job.steps.iter().enumerate() {
             let played = self.play_step(index, step).await;
+            let played = match played {
+                Ok(()) => self.in_time(self.context.collect_effects()).await.map_err(Halt::from),
+                halted => halted,
+            };
             // A crash of the app explains whatever else went wrong.
             if let Err(halt) = self.check_processes().and(played) {
                 self.outcome.stop = Some(self.stop_at(index, halt).await?);
@@ -45,7 +49,7 @@ impl Stage {
             }
         }
         let mut seen = self.witness.take();
-        let flood = seen.gap().map(|gap| Problem::Page { message: gap.detail });
+        let flood = seen.gaps.into_iter().map(|gap| Problem::Page { message: gap.detail });
         seen.problems.extend(flood);
         self.outcome.later_problems = self.tidy_problems(seen.problems)?;
         let mut log = self.traffic.log();

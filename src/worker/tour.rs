@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{capture::Take, frames::Frame, halt::Result, stage::Stage};
-use crate::browser::input::Input;
+use crate::{browser::input::Input, model::gap::GapKind};
 
 const MOST_SHOTS: usize = 1000;
 
@@ -39,7 +39,10 @@ impl Stage {
         let mut moved = false;
         loop {
             if take.shots.len() >= MOST_SHOTS {
-                take.gap("endless-scroll", format!("the capture stopped at its limit of {MOST_SHOTS} views"));
+                take.gap(
+                    GapKind::EndlessScroll,
+                    format!("the capture stopped at its limit of {MOST_SHOTS} views"),
+                );
                 break;
             }
             let mut result = self.inspect(&frame.id, "moveOn", json!([])).await?;
@@ -49,11 +52,11 @@ impl Stage {
             }
             match result {
                 Move::Endless => take.gap(
-                    "endless-scroll",
+                    GapKind::EndlessScroll,
                     format!("{name} kept growing, and was left 50 views past its first length"),
                 ),
                 Move::Held => {
-                    take.gap("held-scroll", format!("{name} would not stay where it was scrolled to"))
+                    take.gap(GapKind::HeldScroll, format!("{name} would not stay where it was scrolled to"))
                 }
                 _ => {}
             }

@@ -25,6 +25,7 @@ pub struct Status {
     /// This is its document's first turn.
     pub fresh: bool,
     /// It sent a message that may not have arrived.
+    #[serde(rename = "sentMessage")]
     pub stirred: bool,
     /// What it waits for, other than a request.
     pub busy: Option<String>,

@@ -135,9 +135,7 @@ impl Targets {
                 }
             }
             "Page.windowOpen" => self.witness.popup(text("url")),
-            "Page.downloadWillBegin" => {
-                self.witness.event(format!("download {:?}", text("suggestedFilename")))
-            }
+            "Page.downloadWillBegin" => self.witness.download(text("suggestedFilename"), &[]),
             "Page.javascriptDialogOpening" => {
                 let answer = self.witness.dialog(text("type"), text("message"));
                 let typed = answer.text.as_deref().unwrap_or(text("defaultPrompt"));

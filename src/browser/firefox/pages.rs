@@ -75,7 +75,7 @@ impl Pages {
             | "browsingContext.fragmentNavigated" => page.queue.end_navigation(frame),
             "browsingContext.downloadWillBegin" => {
                 page.queue.end_navigation(frame);
-                witness.event(format!("download {:?}", text(&params["suggestedFilename"])));
+                witness.download(text(&params["suggestedFilename"]), &[]);
             }
             "browsingContext.userPromptOpened" => {
                 let answer = witness.dialog(text(&params["type"]), text(&params["message"]));

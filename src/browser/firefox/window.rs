@@ -20,7 +20,7 @@ use crate::{
         input::Input,
         limits,
     },
-    model::{outcome::Gap, profile::Profile},
+    model::{gap::Gap, profile::Profile},
 };
 
 pub struct FirefoxWindow {

@@ -170,7 +170,7 @@ impl State {
             }
             News::Download { name } => {
                 lines.leaving = None;
-                lines.witness.event(format!("download {name:?}"));
+                lines.witness.download(&name, &[]);
             }
             News::Crashed => lines.calls.end(),
         }

@@ -23,7 +23,7 @@ use crate::{
         limits::{self, LIMITS},
         start::POLL,
     },
-    model::{outcome::Gap, profile::Profile},
+    model::{gap::Gap, profile::Profile},
 };
 
 pub struct WebkitWindow {

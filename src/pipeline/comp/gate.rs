@@ -19,17 +19,17 @@ use crate::{
         profile::Profile,
         protocol::Routing,
         report::{Check, Layer, Report, RuntimeSummary, Status},
+        side::Side,
     },
     pipeline::{
-        CANDIDATE,
         fingerprint::Engines,
         options::Scope,
         pins,
         pool::{App, Host, Pool},
-        rig::Rig,
-        session::Session,
         sides::Draft,
         source::{Source, Sources},
+        testbed::Testbed,
+        workspace::Workspace,
     },
     report::Progress,
     runtime::Runtime,
@@ -148,7 +148,7 @@ impl Gate {
             return self.check_files(specs, browsers, &Transport::Local);
         }
         let root = self.project.root();
-        let session = Session {
+        let workspace = Workspace {
             host: Host::new(Store::open()?, browsers.sandbox.clone(), None),
             progress: Progress::new(),
             scope: Scope::default(),
@@ -157,28 +157,36 @@ impl Gate {
             config_folder: root.into(),
             outputs: self.out.iter().cloned().collect(),
         };
-        let evidence = self.check_build(specs, &session, browsers);
-        session.progress.finish();
-        session.store().finish().and(evidence)
+        let evidence = self.check_build(specs, &workspace, browsers);
+        workspace.progress.finish();
+        workspace.store().finish().and(evidence)
     }
 
     fn check_build(
         &self,
         specs: Vec<FrozenSpec>,
-        session: &Session,
+        workspace: &Workspace,
         browsers: &Browsers,
     ) -> Result<Vec<Evidence>> {
-        let source = self.source(session.store())?;
+        let source = self.source(workspace.store())?;
         let paths = source.tree.entries().keys().map(Utf8PathBuf::from);
         let read: Inputs = paths.map(|path| Ok((path.clone(), self.hash(&path)?))).collect::<Result<_>>()?;
         let digest = source.tree.digest();
         let unused = &mut Report::default();
-        let side = Draft { source, plan: self.plan.clone(), prebuilt: false }
-            .build(session, CANDIDATE, false, unused)?;
-        let rig = Rig::new(session, [side.clone(), side], None, unused)?;
+        let side = Draft { source, plan: self.plan.clone(), prebuilt: false }.build(
+            workspace,
+            Side::Candidate,
+            false,
+            unused,
+        )?;
+        let testbed = Testbed::new(workspace, [side.clone(), side], None, unused)?;
         let check = |FrozenSpec { spec, files }| {
-            let (judged, seen) =
-                super::check(&session.host, &rig.pools[CANDIDATE], &spec, &super::base_job(&rig))?;
+            let (judged, seen) = super::check(
+                &workspace.host,
+                &testbed.pools[Side::Candidate],
+                &spec,
+                &super::base_job(&testbed),
+            )?;
             let (named, read) = (files.into_contents(), read.clone());
             let checked = Checked { comp: &spec.comp, judged, seen, named, read, source: Some(digest) };
             self.accept(checked, browsers, &Transport::Local)

@@ -9,13 +9,12 @@ use anyhow::Result;
 
 pub use self::gate::{Browsers, Gate};
 use super::{
-    CANDIDATE,
     pool::{Host, Pool},
-    rig::Rig,
+    testbed::Testbed,
 };
 use crate::{
     comp::{self, Judged, Seen, Spec},
-    model::{comp::Comp, job::Job, plan::NamedProfile, report::Report},
+    model::{comp::Comp, job::Job, plan::NamedProfile, report::Report, side::Side},
 };
 
 /// The comps of a run, which are checked on the candidate alone.
@@ -23,8 +22,8 @@ pub struct Comps(Vec<Spec>);
 
 impl Comps {
     /// Refuses a spec that could not fail, and lists the pictures that the candidate replaced.
-    pub fn load(rig: &Rig, comps: &[Comp], report: &mut Report) -> Result<Self> {
-        let [old, new] = rig.sides.each_ref().map(|side| side.draft.files(rig.session));
+    pub fn load(testbed: &Testbed, comps: &[Comp], report: &mut Report) -> Result<Self> {
+        let [old, new] = testbed.sides.each_ref().map(|side| side.draft.files(testbed.workspace));
         for picture in pictures(comps) {
             if old.read(picture)?.is_some_and(|old| new.read(picture).is_ok_and(|new| new != Some(old))) {
                 report.config_changes.push(format!("the approved picture {picture} changed"));
@@ -33,11 +32,11 @@ impl Comps {
         comps.iter().map(|comp| Spec::load(comp, &*new)).collect::<Result<_>>().map(Self)
     }
 
-    pub fn check(&self, rig: &Rig, report: &mut Report) -> Result<()> {
-        let host = &rig.session.host;
+    pub fn check(&self, testbed: &Testbed, report: &mut Report) -> Result<()> {
+        let host = &testbed.workspace.host;
         for spec in &self.0 {
-            rig.session.progress.stage(&format!("checking the comp {}", spec.comp.name));
-            let (judged, _) = check(host, &rig.pools[CANDIDATE], spec, &base_job(rig))?;
+            testbed.workspace.progress.stage(&format!("checking the comp {}", spec.comp.name));
+            let (judged, _) = check(host, &testbed.pools[Side::Candidate], spec, &base_job(testbed))?;
             judged.images.values().try_for_each(|png| host.store.put(png).map(drop))?;
             report.results.extend(judged.checks);
         }
@@ -49,8 +48,8 @@ fn pictures(comps: &[Comp]) -> BTreeSet<&str> {
     comps.iter().flat_map(|comp| &comp.views).map(|view| view.image.as_str()).collect()
 }
 
-fn base_job(rig: &Rig) -> Job {
-    rig.job(&rig.plan.shared, &NamedProfile::default())
+fn base_job(testbed: &Testbed) -> Job {
+    testbed.job(&testbed.plan.shared, &NamedProfile::default())
 }
 
 fn check(host: &Host, pool: &Pool, spec: &Spec, base: &Job) -> Result<(Judged, Vec<Seen>)> {

@@ -7,19 +7,17 @@ pub mod steadiness;
 #[cfg(test)]
 mod tests;
 
-use super::CANDIDATE;
 use crate::model::{
     Digest,
+    gap::GapKind,
     outcome::{Outcome, Stop, StopKind},
     plan::{NamedProfile, Scenario},
     report::{Check, Layer, Status},
+    side::Side,
     step::Action,
 };
 
 pub use captures::LATER_PROBLEMS;
-
-/// The kind of gap by which a config accepts the steps that an engine can't do.
-const UNSUPPORTED_STEP: &str = "unsupported-step";
 
 /// One scenario in one profile.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +33,7 @@ impl<'a> Case<'a> {
     /// Every result of this case.
     pub fn judge(self, round: Round) -> Vec<Check> {
         let mut checks = captures::judge(self, round);
-        checks.extend(round[CANDIDATE].into_iter().flat_map(|outcome| journey::judge(self, outcome)));
+        checks.extend(round[Side::Candidate].into_iter().flat_map(|outcome| journey::judge(self, outcome)));
         checks
     }
 
@@ -93,13 +91,13 @@ impl<'a> Case<'a> {
         [Layer::Pixels, Layer::Dom, Layer::Errors].map(|layer| self.check(capture, layer))
     }
 
-    fn declares(self, gap: &str) -> bool {
-        self.scenario.gaps.iter().chain(&self.profile.gaps).any(|declared| declared == gap)
+    fn declares(self, gap: GapKind) -> bool {
+        self.scenario.gaps.iter().chain(&self.profile.gaps).any(|declared| *declared == gap.to_string())
     }
 
     /// Whether the config allows for what this stop left undone.
     fn allows(self, stop: &Stop) -> bool {
-        stop.kind == StopKind::Unsupported && self.declares(UNSUPPORTED_STEP)
+        stop.kind == StopKind::Unsupported && self.declares(GapKind::UnsupportedStep)
     }
 
     fn describe(self, stop: &Stop) -> String {

@@ -28,7 +28,7 @@ fn gaps(case: Case, round: Round) -> Vec<GapReport> {
     let mut gaps = BTreeMap::new();
     for capture in round.iter().flatten().flat_map(|outcome| &outcome.captures) {
         for gap in &capture.gaps {
-            gaps.insert((&capture.name, gap), case.declares(&gap.kind));
+            gaps.insert((&capture.name, gap), case.declares(gap.kind));
         }
     }
     let reports = gaps.into_iter().map(|((name, gap), declared)| GapReport {

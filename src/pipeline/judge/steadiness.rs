@@ -4,8 +4,8 @@ use crate::model::{
     Digest,
     outcome::{Capture, Outcome},
     report::{Check, Layer, Status},
+    side::Side,
 };
-use crate::pipeline::{CANDIDATE, REFERENCE, SIDE_NAMES};
 
 /// Whether two outcomes of one job show the same.
 pub fn agree(first: &Outcome, second: &Outcome) -> bool {
@@ -18,7 +18,7 @@ pub fn agree(first: &Outcome, second: &Outcome) -> bool {
 }
 
 /// Whether a check failed on something that this side showed, which a second capture can confirm.
-pub fn doubts(check: &Check, side: usize) -> bool {
+pub fn doubts(check: &Check, side: Side) -> bool {
     check.status == Status::Fail
         && matches!(check.layer, Layer::Pixels | Layer::Dom | Layer::Errors)
         && digests(check)[side].is_some()
@@ -26,7 +26,7 @@ pub fn doubts(check: &Check, side: usize) -> bool {
 
 /// Makes each check unstable that came out otherwise in the second round.
 /// Gives the index of each, with the side that disagrees with itself.
-pub fn reconcile(checks: &mut Vec<Check>, mut second: Vec<Check>) -> Vec<(usize, usize)> {
+pub fn reconcile(checks: &mut Vec<Check>, mut second: Vec<Check>) -> Vec<(usize, Side)> {
     let mut unstable = Vec::new();
     for (index, check) in checks.iter_mut().enumerate() {
         let twin = second.iter().position(|other| (&other.name, other.layer) == (&check.name, check.layer));
@@ -35,9 +35,9 @@ pub fn reconcile(checks: &mut Vec<Check>, mut second: Vec<Check>) -> Vec<(usize,
         if check.status != Status::Unstable && !twin.as_ref().is_some_and(same) {
             let side = match &twin {
                 Some(twin) if twin.candidate == check.candidate && twin.reference != check.reference => {
-                    REFERENCE
+                    Side::Reference
                 }
-                _ => CANDIDATE,
+                _ => Side::Candidate,
             };
             let reason = disagreement(side, Some(check), twin.as_ref());
             mark(check, reason);
@@ -45,9 +45,9 @@ pub fn reconcile(checks: &mut Vec<Check>, mut second: Vec<Check>) -> Vec<(usize,
         }
     }
     for mut check in second.into_iter().filter(|check| check.status != Status::Pass) {
-        let reason = disagreement(CANDIDATE, None, Some(&check));
+        let reason = disagreement(Side::Candidate, None, Some(&check));
         mark(&mut check, reason);
-        unstable.push((checks.len(), CANDIDATE));
+        unstable.push((checks.len(), Side::Candidate));
         checks.push(check);
     }
     unstable
@@ -64,10 +64,10 @@ fn mark(check: &mut Check, reason: String) {
     check.declared = false;
 }
 
-fn disagreement(side: usize, first: Option<&Check>, second: Option<&Check>) -> String {
+fn disagreement(side: Side, first: Option<&Check>, second: Option<&Check>) -> String {
     let [first, second] = [first, second].map(|check| match check {
         Some(check) if check.status != Status::Pass => check.reason.as_str(),
         _ => "passed",
     });
-    format!("the {} differs from itself (first: {first}; then: {second})", SIDE_NAMES[side])
+    format!("the {} differs from itself (first: {first}; then: {second})", side)
 }

@@ -1,11 +1,12 @@
 use super::{steadiness::reconcile, *};
 use crate::model::{
-    outcome::{Capture, Gap, Problem, Shot},
+    gap::Gap,
+    outcome::{Capture, Problem, Shot},
     plan::{Excuse, Excused},
     report::{Report, Verdict},
+    side::Side,
     step::{Area, Expectation, Readback, RequestPattern, Step},
 };
-use crate::pipeline::REFERENCE;
 
 /// Steps by their labels: `expect` and `readback` assert, `click` acts, and the rest capture.
 fn scenario(labels: &[&str]) -> Scenario {
@@ -130,7 +131,7 @@ fn an_unsupported_step_is_incomplete_until_it_is_declared() {
     let mut steps = scenario(&["a", "click", "b"]);
     let outcome = stopped(took([capture("a", "x")]), 1, StopKind::Unsupported);
     assert_eq!(verdict(judged(&steps, [Some(&outcome); 2])), Verdict::Incomplete);
-    steps.gaps.push(UNSUPPORTED_STEP.into());
+    steps.gaps.push("unsupported-step".into());
     assert_eq!(verdict(judged(&steps, [Some(&outcome); 2])), Verdict::Pass);
 }
 
@@ -205,7 +206,7 @@ fn what_the_candidate_stops_checking_is_removed() {
 
 #[test]
 fn a_gap_on_either_side_counts_until_it_is_declared() {
-    let gap = Gap { kind: "endless-scroll".into(), detail: "main".into() };
+    let gap = Gap { kind: GapKind::EndlessScroll, detail: "main".into() };
     let endless = took([Capture { gaps: vec![gap], ..capture("a", "x") }]);
     let round = [Some(&endless), Some(&took([capture("a", "x")]))];
     for (gaps, expected) in [(vec![], Verdict::Incomplete), (vec!["endless-scroll".into()], Verdict::Pass)] {
@@ -223,9 +224,9 @@ fn a_second_round_confirms_or_unsettles_and_never_passes() {
     let [x, y, z] = ["x", "y", "z"].map(|pixels| took([capture("a", pixels)]));
     for (again, status, sides) in [
         ([&x, &y], "fail", vec![]),
-        ([&x, &x], "unstable", vec![(0, CANDIDATE)]),
-        ([&y, &y], "unstable", vec![(0, REFERENCE)]),
-        ([&x, &z], "unstable", vec![(0, CANDIDATE)]),
+        ([&x, &x], "unstable", vec![(0, Side::Candidate)]),
+        ([&y, &y], "unstable", vec![(0, Side::Reference)]),
+        ([&x, &z], "unstable", vec![(0, Side::Candidate)]),
     ] {
         let mut checks = judged(&steps, [Some(&x), Some(&y)]);
         assert_eq!(reconcile(&mut checks, judged(&steps, again.map(Some))), sides);

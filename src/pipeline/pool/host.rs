@@ -3,7 +3,6 @@
 use std::{
     fs,
     num::NonZeroUsize,
-    panic::resume_unwind,
     sync::{
         Condvar, Mutex, PoisonError,
         atomic::{AtomicUsize, Ordering},
@@ -85,15 +84,6 @@ impl Drop for Turn<'_> {
         *lock(&self.0.running) -= 1;
         self.0.finished.notify_one();
     }
-}
-
-/// Does the work of side 0 and of side 1 at once.
-pub fn both<R: Send>(work: impl Fn(usize) -> Result<R> + Sync) -> Result<[R; 2]> {
-    thread::scope(|scope| {
-        let first = scope.spawn(|| work(0));
-        let second = work(1);
-        Ok([first.join().unwrap_or_else(|panic| resume_unwind(panic))?, second?])
-    })
 }
 
 fn default_jobs() -> usize {

@@ -6,8 +6,8 @@
 //! let outcome = pool.capture(&job)??;   // its blobs are now in host.store
 //! ```
 
+mod app_files;
 mod host;
-mod stage;
 mod worker;
 
 use std::{
@@ -19,8 +19,8 @@ use std::{
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 
-pub use self::host::{Host, both};
-use self::{stage::Stage, worker::Worker};
+pub use self::host::Host;
+use self::{app_files::AppFiles, worker::Worker};
 use crate::model::{
     job::Job,
     outcome::{Outcome, Stop, StopKind},
@@ -71,12 +71,12 @@ pub struct Pool<'a> {
     host: &'a Host,
     app: App,
     idle: Mutex<Vec<Worker>>,
-    stage: Mutex<Option<Arc<Stage>>>,
+    files: Mutex<Option<Arc<AppFiles>>>,
 }
 
 impl<'a> Pool<'a> {
     pub fn new(host: &'a Host, app: App) -> Self {
-        Self { host, app, idle: Mutex::default(), stage: Mutex::default() }
+        Self { host, app, idle: Mutex::default(), files: Mutex::default() }
     }
 
     pub fn app(&self) -> &App {
@@ -91,8 +91,8 @@ impl<'a> Pool<'a> {
             return Ok(Err(missing));
         }
         let _turn = self.host.turn();
-        let (stage, store) = (self.stage()?, &self.host.store);
-        job.files.values().try_for_each(|file| stage.provide(store, *file))?;
+        let (files, store) = (self.files()?, &self.host.store);
+        job.files.values().try_for_each(|file| files.provide(store, *file))?;
         let mut worker = self.worker()?;
         let limit = job.timing.timeout.saturating_mul(WAITS_IN_A_STEP * job.steps.len() as u32);
         let answer = match self.ask(&mut worker, &Request::Capture(Box::new(job.clone())), limit)? {
@@ -129,25 +129,25 @@ impl<'a> Pool<'a> {
 
     /// The inner error is the worker's. The outer one is the store's.
     fn ask(&self, worker: &mut Worker, request: &Request, limit: Duration) -> Result<Result<Reply>> {
-        let (stage, mut provided) = (self.stage()?, Ok(()));
+        let (files, mut provided) = (self.files()?, Ok(()));
         let reply = worker.ask(request, self.with_grace(limit), |file| {
-            provided = stage.provide_from_build(&self.host.store, file);
+            provided = files.provide_from_build(&self.host.store, file);
             provided.is_ok()
         });
         provided.map(|()| reply)
     }
 
-    fn stage(&self) -> Result<Arc<Stage>> {
-        let mut stage = lock(&self.stage);
-        Ok(match &*stage {
-            Some(stage) => stage.clone(),
-            None => stage.insert(Arc::new(Stage::new(self.host, &self.app)?)).clone(),
+    fn files(&self) -> Result<Arc<AppFiles>> {
+        let mut files = lock(&self.files);
+        Ok(match &*files {
+            Some(files) => files.clone(),
+            None => files.insert(Arc::new(AppFiles::new(self.host, &self.app)?)).clone(),
         })
     }
 
     fn worker(&self) -> Result<Worker> {
         let idle = lock(&self.idle).pop();
-        idle.map_or_else(|| Worker::start(&self.host.sandbox, &*self.stage()?), Ok)
+        idle.map_or_else(|| Worker::start(&self.host.sandbox, &*self.files()?), Ok)
     }
 
     fn with_grace(&self, limit: Duration) -> Duration {

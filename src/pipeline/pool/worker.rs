@@ -3,7 +3,8 @@
 use std::{
     collections::BTreeSet,
     fs,
-    io::{BufRead, BufReader, PipeReader, PipeWriter, Write},
+    io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write},
+    os::fd::AsRawFd,
     sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::Duration,
@@ -13,8 +14,9 @@ use anyhow::{Context, Result, ensure};
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-use super::stage::Stage;
+use super::app_files::AppFiles;
 use crate::{
+    compare::visible,
     model::{
         Digest,
         outcome::Outcome,
@@ -37,9 +39,9 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(sandbox: &Sandbox, stage: &Stage) -> Result<Self> {
+    pub fn start(sandbox: &Sandbox, files: &AppFiles) -> Result<Self> {
         let (mut cell, scratch) = (sandbox.cell()?, sandbox.folder("w")?);
-        let setup = Some(stage.mount(sandbox, &mut cell, &scratch));
+        let setup = Some(files.mount(sandbox, &mut cell, &scratch));
         let sandbox::Worker { input, output, process } = cell.worker()?;
         Ok(Self { process, input, output: BufReader::new(output), setup, scratch, _cell: cell })
     }
@@ -116,10 +118,16 @@ fn exchange(
         let mut line = String::new();
         output.read_line(&mut line)?;
         match serde_json::from_str(&line)? {
-            Reply::Wants(file) => ensure!(provide(file), "it lacks a file"),
+            Reply::Wants(file) => {
+                ensure!(provide(file), "it lacks a file");
+                input.write_all(b"\n")?;
+            }
+            // A closed standard error must not end the job.
+            Reply::Log(line) => {
+                _ = writeln!(io::stderr(), "[worker {}] {}", output.get_ref().as_raw_fd(), visible(&line))
+            }
             reply => return Ok(reply),
         }
-        input.write_all(b"\n")?;
     }
 }
 

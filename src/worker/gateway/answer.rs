@@ -96,7 +96,7 @@ impl Traffic {
 
     fn mocked(&self, mock: &Mock) -> Result<Response> {
         let body = mock.file.as_deref().map(|file| self.job_file(file)).transpose()?.unwrap_or_default();
-        let kind = files::content_type(mock.file.as_deref().unwrap_or("empty.txt"), &body);
+        let kind = super::content_type::content_type(mock.file.as_deref().unwrap_or("empty.txt"), &body);
         let mut response =
             hyper::Response::builder().status(mock.status).header("content-type", kind).body(whole(body))?;
         for (name, value) in &mock.headers {

@@ -2,22 +2,17 @@
 //!
 //! Only the files in the build's listing exist, so no address and no link leads out of it.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    io::{self, Write},
-    ops::Range,
-};
+use std::{collections::BTreeMap, fs, ops::Range};
 
 use anyhow::Result;
 use bytes::Bytes;
 use hyper::{Method, StatusCode};
 use percent_encoding::percent_decode_str;
 
-use super::{Request, Response, header, plain, traffic::Traffic, whole};
+use super::{Request, Response, content_type::content_type, header, plain, traffic::Traffic, whole};
 use crate::model::{
     Digest,
-    protocol::{Reply, Routing, Setup},
+    protocol::{Routing, Setup},
 };
 
 #[derive(Debug, PartialEq)]
@@ -89,18 +84,9 @@ pub fn serve(
     })
 }
 
-/// It blocks the worker's one thread, so nothing else uses the pipes meanwhile.
 fn read(setup: &Setup, file: Digest) -> Result<Vec<u8>> {
-    writeln!(io::stdout(), "{}", serde_json::to_string(&Reply::Wants(file))?)?;
-    io::stdin().read_line(&mut String::new())?;
+    crate::worker::parent::ask_for(file)?;
     Ok(fs::read(setup.files.join(file.to_string()))?)
-}
-
-/// A file in another encoding is left to say so itself.
-pub fn content_type(name: &str, bytes: &[u8]) -> String {
-    let kind = mime_guess::from_path(name).first_or_octet_stream();
-    let is_utf8 = kind.type_() == mime_guess::mime::TEXT && str::from_utf8(bytes).is_ok();
-    format!("{kind}{}", if is_utf8 { "; charset=utf-8" } else { "" })
 }
 
 /// Any other kind of range gets the whole file, as HTTP allows.

@@ -5,6 +5,7 @@
 
 mod answer;
 mod body;
+mod content_type;
 mod files;
 mod forward;
 mod moving;

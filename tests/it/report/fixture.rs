@@ -7,7 +7,8 @@ use parity::{
     model::{
         Digest,
         comp::{CompEvidence, Outline, Scored, Scores},
-        outcome::{Gap, Rect, Shot},
+        gap::{Gap, GapKind},
+        outcome::{Rect, Shot},
         profile::Engine,
         report::*,
     },
@@ -34,7 +35,7 @@ pub struct Fixture {
 
 impl Fixture {
     pub fn new() -> Self {
-        let side = |label: &str| Side { label: label.into(), ..Side::default() };
+        let side = |label: &str| SideSummary { label: label.into(), ..SideSummary::default() };
         let report = Report {
             schema: SCHEMA,
             reference: side("main"),
@@ -89,7 +90,7 @@ impl Fixture {
             profile("desktop", Engine::Chromium, None),
             profile("iphone", Engine::Webkit, Some("no driver")),
         ];
-        let gap = Gap { kind: "endless-scroll".into(), detail: "#feed goes on".into() };
+        let gap = Gap { kind: GapKind::EndlessScroll, detail: "#feed goes on".into() };
         let [scenario, profile, name] = ["home", "desktop", "page"].map(String::from);
         report.gaps = vec![GapReport { scenario, profile, name, gap, declared: false }];
         report.rules = [("mask .advert", 3), ("mask .gone", 0)]

@@ -20,7 +20,7 @@
  *
  * @typedef {object} Status see `worker/turns.rs`
  * @property {boolean} fresh
- * @property {boolean} stirred
+ * @property {boolean} sentMessage
  * @property {string | null} busy
  * @property {{ method: string, url: string }[]} open
  * @property {boolean} ready
@@ -144,7 +144,7 @@ function statusAfter(turn) {
   const next = Math.min(soonest + (born ?? 0), ...answers.map((answer) => answer.next ?? Infinity));
   const result = {
     fresh,
-    stirred: traffic.stirred || answers.some((answer) => answer.stirred),
+    sentMessage: traffic.sentMessage || answers.some((answer) => answer.sentMessage),
     busy:
       unfinished.find((entry) => !entry.request)?.what ??
       (children.some((child) => child.answered) ? "a worker" : undefined) ??
@@ -160,7 +160,7 @@ function statusAfter(turn) {
     changed: drawing.changed,
     draw: needsFrame(),
   };
-  traffic.stirred = drawing.changed = drawing.owed = false;
+  traffic.sentMessage = drawing.changed = drawing.owed = false;
   return result;
 }
 

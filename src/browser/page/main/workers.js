@@ -18,11 +18,11 @@ const WORKER_PATIENCE = 1000;
 const workers = new Map();
 const nativeWorkerPost = scope.Worker?.prototype.postMessage;
 /** Whether a message went out since the last turn, on a channel that we don't order. */
-const traffic = { stirred: false };
+const traffic = { sentMessage: false };
 
 for (const kind of ["MessagePort", "BroadcastChannel", "ServiceWorker", "Client"]) {
   wrapMethod(scope[kind]?.prototype, "postMessage", (native, self, args) => {
-    traffic.stirred = true;
+    traffic.sentMessage = true;
     return native.apply(self, args);
   });
 }

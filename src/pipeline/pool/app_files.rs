@@ -17,7 +17,7 @@ use crate::{
     store::Store,
 };
 
-pub struct Stage {
+pub struct AppFiles {
     /// With paths as the host knows them.
     site: Site,
     build: Utf8PathBuf,
@@ -28,7 +28,7 @@ pub struct Stage {
     _folder: Folder,
 }
 
-impl Stage {
+impl AppFiles {
     pub fn new(host: &Host, app: &App) -> Result<Self> {
         let folder = host.sandbox.folder("app")?;
         let unpack = |name: &str, tree: &Tree| -> Result<Utf8PathBuf> {
@@ -89,6 +89,7 @@ impl Stage {
             files: cell.read("files", &self.files),
             scratch: cell.write("scratch", scratch),
             sandboxed: sandbox.isolated(),
+            log: crate::log::filter().map(Into::into),
         }
     }
 }

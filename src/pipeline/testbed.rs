@@ -6,13 +6,12 @@ use anyhow::{Context, Result};
 use camino::Utf8Path;
 
 use super::{
-    CANDIDATE, REFERENCE, SIDE_NAMES,
     pins::{self, Pins},
     pool::{App, NoEngine, Pool, not_run},
     seed::{Seed, Seeder},
     selection::Selection,
-    session::Session,
-    sides::Side,
+    sides::BuiltSide,
+    workspace::Workspace,
 };
 use crate::{
     config,
@@ -23,14 +22,15 @@ use crate::{
         plan::{NamedProfile, Plan, Scenario},
         profile::BrowserState,
         report::Report,
+        side::Side,
         step::{Action, Step},
         tree::Tree,
     },
 };
 
-pub struct Rig<'a> {
-    pub session: &'a Session,
-    pub sides: [Side; 2],
+pub struct Testbed<'a> {
+    pub workspace: &'a Workspace,
+    pub sides: [BuiltSide; 2],
     /// The candidate's plan, with the seed's values filled in.
     pub plan: Plan,
     pub pools: [Pool<'a>; 2],
@@ -44,26 +44,26 @@ pub struct Rig<'a> {
     committed_plan: bool,
 }
 
-impl<'a> Rig<'a> {
+impl<'a> Testbed<'a> {
     /// Seeds the reference, unless `saved_seed` names a folder that `--save-seed` wrote.
     /// To work on one side alone, give it twice.
     pub fn new(
-        session: &'a Session,
-        sides: [Side; 2],
+        workspace: &'a Workspace,
+        sides: [BuiltSide; 2],
         saved_seed: Option<&Utf8Path>,
         report: &mut Report,
     ) -> Result<Self> {
-        let rig = Self::without_pins(session, sides, saved_seed, report)?;
-        let source = rig.sides[CANDIDATE].draft.files(session);
-        let pins = pins::load(&*source, &session.config_folder, |bytes| session.store().put(bytes))?;
+        let testbed = Self::without_pins(workspace, sides, saved_seed, report)?;
+        let source = testbed.sides[Side::Candidate].draft.files(workspace);
+        let pins = pins::load(&*source, &workspace.config_folder, |bytes| workspace.store().put(bytes))?;
         drop(source);
-        Ok(Self { pins, ..rig })
+        Ok(Self { pins, ..testbed })
     }
 
     /// For `parity pin`, which must work when the locked files are lost.
     pub fn without_pins(
-        session: &'a Session,
-        sides: [Side; 2],
+        workspace: &'a Workspace,
+        sides: [BuiltSide; 2],
         saved_seed: Option<&Utf8Path>,
         report: &mut Report,
     ) -> Result<Self> {
@@ -76,24 +76,24 @@ impl<'a> Rig<'a> {
         let checks = match (has_helpers || new.plan.seed.is_some(), new.prebuilt) {
             (false, _) => None,
             (true, false) => Some(narrow(&new.source.tree)?),
-            (true, true) => Some(narrow(&session.sources()?.working_tree()?.tree)?),
+            (true, true) => Some(narrow(&workspace.sources()?.working_tree()?.tree)?),
         };
         let as_in_reference =
             old.plan == new.plan && (checks.is_none() || checks == Some(narrow(&old.source.tree)?));
         let committed_plan = new.source.committed || (old.source.committed && as_in_reference);
 
-        let seed = match (seeder(session, &sides, checks.as_ref()), saved_seed) {
+        let seed = match (seeder(workspace, &sides, checks.as_ref()), saved_seed) {
             (None, _) => Seed::default(),
             (Some(seeder), Some(folder)) => seeder.load(folder)?,
             (Some(seeder), None) => {
-                let publish = committed_plan && old.source.committed && session.host.sandbox.isolated();
+                let publish = committed_plan && old.source.committed && workspace.host.sandbox.isolated();
                 seeder.find_or_run(publish, &mut report.work)?
             }
         };
         report.seed = new.plan.seed.is_some().then(|| seed.digest());
         let plan = config::resolve(&new.plan, &seed.exports)?;
 
-        let (source, store) = (new.files(session), session.store());
+        let (source, store) = (new.files(workspace), workspace.store());
         let named: BTreeSet<_> =
             plan.scenarios.iter().chain([&plan.shared]).flat_map(Scenario::files).collect();
         let files = named.into_iter().map(|path| {
@@ -108,15 +108,15 @@ impl<'a> Rig<'a> {
         let pools = sides.each_ref().map(|side| {
             let data = report.seed.map(|_| seed.data.clone());
             Pool::new(
-                &session.host,
+                &workspace.host,
                 App { data, checks: checks.clone().filter(|_| has_helpers), ..side.app.clone() },
             )
         });
-        Ok(Self { session, sides, plan, pools, pins: Pins::default(), seed, checks, files, committed_plan })
+        Ok(Self { workspace, sides, plan, pools, pins: Pins::default(), seed, checks, files, committed_plan })
     }
 
     pub(super) fn seeder(&self) -> Option<Seeder<'_>> {
-        seeder(self.session, &self.sides, self.checks.as_ref())
+        seeder(self.workspace, &self.sides, self.checks.as_ref())
     }
 
     pub fn job(&self, scenario: &Scenario, profile: &NamedProfile) -> Job {
@@ -144,21 +144,21 @@ impl<'a> Rig<'a> {
     }
 
     /// Runs a job afresh on one side.
-    pub fn capture(&self, side: usize, job: &Job) -> Result<Result<Outcome, NoEngine>> {
+    pub fn capture(&self, side: Side, job: &Job) -> Result<Result<Outcome, NoEngine>> {
         let label = &self.sides[side].draft.source.label;
-        self.pools[side].capture(job).with_context(|| format!("the {}, {label}, failed", SIDE_NAMES[side]))
+        self.pools[side].capture(job).with_context(|| format!("the {}, {label}, failed", side))
     }
 
     /// Runs a job once more. An engine that fails now must not excuse what it has already shown.
-    pub(super) fn recapture(&self, side: usize, job: &Job, inspect: &[Inspect]) -> Result<Outcome> {
+    pub(super) fn recapture(&self, side: Side, job: &Job, inspect: &[Inspect]) -> Result<Outcome> {
         let answer = self.capture(side, &Job { inspect: inspect.to_vec(), ..job.clone() })?;
         Ok(answer.unwrap_or_else(|NoEngine(reason)| not_run(reason, String::new())))
     }
 
     /// Runs each selected scenario once on each side, with no cache and no judgement.
     pub fn survey(&self, selection: &Selection, seen: impl Fn(&Job, Outcome) + Sync) -> Result<()> {
-        let surveyed = self.session.host.map(&selection.tasks(), |task| {
-            for (side, job) in task.jobs(self).iter().enumerate() {
+        let surveyed = self.workspace.host.map(&selection.tasks(), |task| {
+            for (side, job) in Side::BOTH.into_iter().zip(&task.jobs(self)) {
                 let Some(job) = job else { continue };
                 match self.capture(side, job)? {
                     Ok(outcome) => seen(job, outcome),
@@ -172,21 +172,31 @@ impl<'a> Rig<'a> {
     }
 
     /// Whether all that this job's outcome rests on is committed, so that others may have it.
-    pub(super) fn may_publish(&self, side: usize, job: &Job) -> bool {
-        let source = |side: usize| &self.sides[side].draft.source;
+    pub(super) fn may_publish(&self, side: Side, job: &Job) -> bool {
+        let source = |side: Side| &self.sides[side].draft.source;
         let as_in_reference =
-            |(path, digest): (&String, &Digest)| source(REFERENCE).tree.file(path) == Some(*digest);
-        self.session.host.sandbox.isolated()
+            |(path, digest): (&String, &Digest)| source(Side::Reference).tree.file(path) == Some(*digest);
+        self.workspace.host.sandbox.isolated()
             && self.committed_plan
             && source(side).committed
-            && (self.plan.seed.is_none() || source(REFERENCE).committed)
-            && (source(CANDIDATE).committed || job.files.iter().all(as_in_reference))
+            && (self.plan.seed.is_none() || source(Side::Reference).committed)
+            && (source(Side::Candidate).committed || job.files.iter().all(as_in_reference))
     }
 }
 
-fn seeder<'a>(session: &'a Session, sides: &'a [Side; 2], checks: Option<&'a Tree>) -> Option<Seeder<'a>> {
-    let plan = &sides[CANDIDATE].draft.plan;
-    Some(Seeder { session, reference: &sides[REFERENCE], plan, recipe: plan.seed.as_ref()?, checks: checks? })
+fn seeder<'a>(
+    workspace: &'a Workspace,
+    sides: &'a [BuiltSide; 2],
+    checks: Option<&'a Tree>,
+) -> Option<Seeder<'a>> {
+    let plan = &sides[Side::Candidate].draft.plan;
+    Some(Seeder {
+        workspace,
+        reference: &sides[Side::Reference],
+        plan,
+        recipe: plan.seed.as_ref()?,
+        checks: checks?,
+    })
 }
 
 pub(super) fn runs_helpers(steps: &[Step]) -> bool {

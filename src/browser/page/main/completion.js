@@ -2,9 +2,9 @@
 /* global scope */
 /* exported watchScript, scriptState, storyState */
 
-/** @typedef {{ done: boolean, failure?: string }} Errand */
+/** @typedef {{ done: boolean, failure?: string }} Completion */
 
-/** @type {Errand} */
+/** @type {Completion} */
 let script = { done: true };
 const STORY_FAILURES = ["storyMissing", "storyErrored", "storyThrewException", "playFunctionThrewException",
   "unhandledErrorsWhilePlaying", "configError"];
@@ -22,7 +22,7 @@ function scriptState() {
   return script;
 }
 
-/** @returns {Errand} */
+/** @returns {Completion} */
 function storyState() {
   const channel = scope.__STORYBOOK_ADDONS_CHANNEL__;
   for (const name of STORY_FAILURES) {

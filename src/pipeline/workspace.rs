@@ -19,7 +19,7 @@ use crate::{
     store::Store,
 };
 
-pub struct Session {
+pub struct Workspace {
     pub host: Host,
     pub progress: Progress,
     pub scope: Scope,
@@ -33,7 +33,7 @@ pub struct Session {
     pub outputs: Vec<Utf8PathBuf>,
 }
 
-impl Session {
+impl Workspace {
     pub fn open(scope: &Scope, candidate: &Candidate, outputs: &[Utf8PathBuf]) -> Result<Self> {
         let here = Utf8PathBuf::try_from(env::current_dir().context("can't find the current folder")?)?;
         let config = scope.config.clone().unwrap_or_else(|| config::FILE.into());
@@ -81,23 +81,23 @@ impl Session {
     ) -> Result<Verdict> {
         report::prepare(out.as_ref())?;
         let mut report = Report { kind, ..Report::default() };
-        let session = match open() {
-            Ok(session) => session,
+        let workspace = match open() {
+            Ok(workspace) => workspace,
             Err(error) => return Err(failed(report, error, out)),
         };
-        let store = session.store();
+        let store = workspace.store();
         let done = store.healing(|| {
             report = Report { kind, ..Report::default() };
-            report.runtime.pinned = session.host.sandbox.runtime().pinned();
-            report.runtime.sandboxed = session.host.sandbox.isolated();
-            let worked = work(&session, &mut report);
+            report.runtime.pinned = workspace.host.sandbox.runtime().pinned();
+            report.runtime.sandboxed = workspace.host.sandbox.isolated();
+            let worked = work(&workspace, &mut report);
             report.warnings.extend(store.warnings());
             worked.and_then(|()| conclude(&mut report, store, out))
         });
         if let Err(error) = store.finish() {
-            session.progress.warn(&format!("{error:#}"));
+            workspace.progress.warn(&format!("{error:#}"));
         }
-        session.progress.finish();
+        workspace.progress.finish();
         report::remember(store.root(), out.as_ref());
         match done {
             Ok(()) => {
