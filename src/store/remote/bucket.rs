@@ -6,8 +6,13 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::TryStreamExt;
 use object_store::{
-    ClientOptions, HeaderMap, HeaderValue, ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder,
-    buffered::BufWriter, http::HttpBuilder, local::LocalFileSystem, path::Path, prefix::PrefixStore,
+    ClientConfigKey, ClientOptions, HeaderMap, HeaderValue, ObjectStore, ObjectStoreExt, RetryConfig,
+    aws::{AmazonS3Builder, AmazonS3ConfigKey},
+    buffered::BufWriter,
+    http::HttpBuilder,
+    local::LocalFileSystem,
+    path::Path,
+    prefix::PrefixStore,
 };
 use percent_encoding::percent_decode_str;
 use tokio::{io::AsyncWriteExt, runtime::Runtime};
@@ -23,6 +28,11 @@ pub const PARALLEL: usize = 32;
 
 /// The most that the records under one key may unpack to.
 const LONGEST_RECORDS: u64 = 64 << 20;
+
+const TIMEOUT: AmazonS3ConfigKey = AmazonS3ConfigKey::Client(ClientConfigKey::Timeout);
+
+/// The limit on a request with no body either way. By it a push notices a remote that hangs.
+const LONGEST_LOOKUP: Duration = Duration::from_secs(30);
 
 /// With none of these, the S3 client would ask the instance metadata address, which nobody asked for.
 const CREDENTIALS: [&[&str]; 5] = [
@@ -74,7 +84,7 @@ impl Bucket {
         };
         let objects: Arc<dyn ObjectStore> = match address.0.scheme() {
             "file" => Arc::new(folder(&address.0, access)?),
-            "s3" => Arc::new(s3(address, retry)?),
+            "s3" => Arc::new(s3(address, access, retry)?),
             _ if access == Access::Write => {
                 bail!("HTTP is read-only: publish through a file:// or s3:// URL")
             }
@@ -89,7 +99,8 @@ impl Bucket {
     }
 
     pub async fn has(&self, object: &Path) -> Result<bool> {
-        Ok(found(self.objects.head(object).await)?.is_some())
+        let answer = tokio::time::timeout(LONGEST_LOOKUP, self.objects.head(object)).await;
+        Ok(found(answer.map_err(|_| anyhow!("it gave no answer"))?)?.is_some())
     }
 
     /// Unpacks an object into `to`, and says whether it exists. `received` hears of each piece's length.
@@ -169,14 +180,27 @@ fn folder(url: &Url, access: Access) -> Result<LocalFileSystem> {
     Ok(LocalFileSystem::new_with_prefix(path)?)
 }
 
-fn s3(address: &Address, retry: RetryConfig) -> Result<impl ObjectStore> {
+fn s3(address: &Address, access: Access, retry: RetryConfig) -> Result<impl ObjectStore> {
+    let bucket = s3_builder(address, access).with_retry(retry).build()?;
+    Ok(PrefixStore::new(bucket, Path::from_url_path(address.0.path())?))
+}
+
+fn s3_builder(address: &Address, access: Access) -> AmazonS3Builder {
+    // The client's own limit is 30 seconds for a whole request, however well the transfer is going.
+    let limit = match access {
+        // `Patience` ends a download that stalls.
+        Access::Read => "24h",
+        // An upload goes in parts of 10 MiB, which share the line with all others in flight.
+        Access::Write => "30m",
+    };
     let is_set = |name: &&str| env::var_os(name).is_some_and(|value| !value.is_empty());
     let anonymous = !CREDENTIALS.iter().any(|names| names.iter().all(is_set));
     // Records are signed and blobs checked, so an endpoint needs no TLS to be believed.
-    let builder =
-        AmazonS3Builder::from_env().with_url(address.public()).with_retry(retry).with_allow_http(true);
-    let builder = if anonymous { builder.with_skip_signature(true) } else { builder };
-    Ok(PrefixStore::new(builder.build()?, Path::from_url_path(address.0.path())?))
+    let builder = AmazonS3Builder::from_env()
+        .with_url(address.public())
+        .with_allow_http(true)
+        .with_config(TIMEOUT, limit);
+    if anonymous { builder.with_skip_signature(true) } else { builder }
 }
 
 fn http(address: &Address, retry: RetryConfig) -> Result<impl ObjectStore> {
@@ -196,4 +220,18 @@ fn http(address: &Address, retry: RetryConfig) -> Result<impl ObjectStore> {
         .with_client_options(options)
         .with_retry(retry)
         .build()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_transfer_to_or_from_s3_may_take_many_minutes() {
+        let address = Address(Url::parse("s3://bucket/prefix").unwrap());
+        for access in [Access::Read, Access::Write] {
+            let limit = s3_builder(&address, access).get_config_value(&TIMEOUT).unwrap();
+            assert!(humantime::parse_duration(&limit).unwrap() > Duration::from_mins(10), "{limit}");
+        }
+    }
 }
