@@ -36,8 +36,9 @@ pub fn discover(plan: &Plan, build: &dyn Files) -> Result<Vec<Scenario>> {
     Ok(found)
 }
 
+/// Whether a file is served as a page, as `.html`, `.xhtml` and `.shtml` are.
 pub(super) fn is_html(path: &str) -> bool {
-    path.rsplit_once('.').is_some_and(|(_, extension)| matches!(&*extension.to_lowercase(), "html" | "htm"))
+    matches!(mime_guess::from_path(path).first_raw(), Some("text/html" | "application/xhtml+xml"))
 }
 
 fn html_files(plan: &Plan, base: &str, build: &dyn Files) -> Result<Vec<Scenario>> {
