@@ -14,8 +14,8 @@ use image::{
 
 use crate::model::Digest;
 
-/// 160 MB when decoded.
-pub(super) const MAX_PIXELS: u64 = 40_000_000;
+/// 256 MB when decoded.
+pub(super) const MAX_PIXELS: u64 = 64_000_000;
 const MAX_FILE_BYTES: u64 = 128 << 20;
 const ANIMATED: &str = "it is animated, and only still images can be compared";
 
@@ -29,6 +29,9 @@ pub struct Image {
 }
 
 impl Image {
+    /// The most that is decoded, and so the most that a config may ask a browser to draw.
+    pub const MAX_PIXELS: u64 = MAX_PIXELS;
+
     pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Self {
         assert_eq!(rgba.len(), width as usize * height as usize * 4, "four bytes a pixel");
         Self { width, height, rgba, low_bytes: Vec::new() }

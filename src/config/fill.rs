@@ -56,12 +56,31 @@ pub fn resolve(plan: &Plan, exports: &Exports) -> Result<Plan> {
             repeat(written, exports).map_err(|cause| anyhow!("the scenario {:?}: {cause}", written.name))?
         {
             ensure!(names.insert(scenario.name.clone()), "two scenarios are named {:?}", scenario.name);
+            check_resizes(&scenario, plan)?;
             steps += scenario.steps.len();
             ensure!(steps <= MAX_STEPS_IN_ALL, "a config has at most {MAX_STEPS_IN_ALL} steps in all");
             resolved.scenarios.push(scenario);
         }
     }
     Ok(resolved)
+}
+
+/// The size of a screen depends on both the step and the profile.
+fn check_resizes(scenario: &Scenario, plan: &Plan) -> Result<()> {
+    for step in &scenario.steps {
+        let Action::Resize { viewport } = step.action else { continue };
+        for named in plan.profiles.iter().filter(|named| scenario.runs_in(&named.name)) {
+            profiles::check_screen(viewport, named.profile.scale).map_err(|cause| {
+                anyhow!(
+                    "the scenario {:?}, at `{}` in the profile {:?}: {cause}",
+                    scenario.name,
+                    step.label,
+                    named.name
+                )
+            })?;
+        }
+    }
+    Ok(())
 }
 
 /// The page's clock. Until a plan is resolved, one that waits for the seed is the default.
@@ -72,7 +91,7 @@ pub fn now(plan: &Plan) -> Timestamp {
 pub(super) fn repeat(scenario: &Scenario, exports: &Exports) -> Result<Vec<Scenario>, String> {
     let values = Values { exports, item: None };
     let items = match &scenario.each {
-        None => return Ok(vec![fill_scenario(scenario, &values)?]),
+        None => return Ok(vec![fill_scenario(scenario, &values, false)?]),
         Some(Each::Listed(items)) => items,
         Some(Each::Exported(name)) => {
             let exported = values.find(name.trim_matches(['{', '}']))?;
@@ -83,10 +102,11 @@ pub(super) fn repeat(scenario: &Scenario, exports: &Exports) -> Result<Vec<Scena
     refuse_if(items.len() > MAX_ITEMS, format!("`each` takes at most {MAX_ITEMS} items"))?;
     let too_long = items.len() * scenario.steps.len() > MAX_STEPS_IN_ALL;
     refuse_if(too_long, format!("a config has at most {MAX_STEPS_IN_ALL} steps in all"))?;
+    let is_exported = matches!(scenario.each, Some(Each::Exported(_)));
     let once = Scenario { each: None, ..scenario.clone() };
     let mut names = BTreeSet::new();
     let repeated = items.iter().map(|item| {
-        let scenario = fill_scenario(&once, &Values { exports, item: Some(item) })?;
+        let scenario = fill_scenario(&once, &Values { exports, item: Some(item) }, is_exported)?;
         let message =
             format!("two items are named {:?}: put {{item}}, or a field of it, in the name", scenario.name);
         refuse_if(!names.insert(scenario.name.clone()), message).map(|()| scenario)
@@ -94,10 +114,13 @@ pub(super) fn repeat(scenario: &Scenario, exports: &Exports) -> Result<Vec<Scena
     repeated.collect()
 }
 
-fn fill_scenario(written: &Scenario, values: &Values) -> Result<Scenario, String> {
+fn fill_scenario(written: &Scenario, values: &Values, item_is_exported: bool) -> Result<Scenario, String> {
     let mut scenario = values.fill(written)?;
     scenario.profiles.clone_from(&written.profiles);
-    for step in &mut scenario.steps {
+    // Reports show labels, and an exported value may be a secret.
+    let listed = Values { exports: &Exports::new(), item: values.item.filter(|_| !item_is_exported) };
+    for (step, written) in scenario.steps.iter_mut().zip(&written.steps) {
+        step.label = listed.fill_text(&written.label, Place::Label)?;
         if let Action::Clock(ClockChange::To { instant }) = &step.action {
             match verbs::clock_jump(instant)? {
                 Some(milliseconds) => step.action = Action::Clock(ClockChange::By { milliseconds }),

@@ -11,12 +11,13 @@ use super::{
     error::{Checked, closest},
     values::{At, Pair},
 };
-use crate::model::{
-    plan::NamedProfile,
-    profile::{BrowserState, Engine, Profile, Scheme},
+use crate::{
+    compare::Image,
+    model::{
+        plan::NamedProfile,
+        profile::{BrowserState, Engine, Profile, Scheme},
+    },
 };
-
-const MAX_SHOT_PIXELS: f64 = 64e6;
 
 /// An engine, a screen, and the settings of the person who looks at the page.
 #[derive(Deserialize, JsonSchema)]
@@ -113,9 +114,15 @@ fn profile(spec: &At<ProfileSpec>) -> Checked<Profile> {
         mobile: spec.mobile.unwrap_or(base.mobile),
         user_agent: checked(&spec.user_agent, one_line)?.or(base.user_agent),
     };
-    let pixels: f64 = profile.viewport.iter().map(|side| f64::from(*side) * profile.scale).product();
-    spec.blame(refuse_if(pixels > MAX_SHOT_PIXELS, "a screen has at most 64 million device pixels"))?;
+    spec.blame(check_screen(profile.viewport, profile.scale))?;
     Ok(profile)
+}
+
+/// Refuses a screen whose shots could not be decoded.
+pub(super) fn check_screen(viewport: [u32; 2], scale: f64) -> Refusal {
+    let pixels: u64 = viewport.iter().map(|side| (f64::from(*side) * scale).ceil() as u64).product();
+    let message = format!("a screen has at most {} million device pixels", Image::MAX_PIXELS / 1_000_000);
+    refuse_if(pixels > Image::MAX_PIXELS, message)
 }
 
 fn checked<T: Clone>(written: &Option<At<T>>, check: impl Fn(&T) -> Refusal) -> Checked<Option<T>> {

@@ -23,11 +23,15 @@ fn filled(step: &str, exports: Value) -> Action {
 #[test]
 fn a_scenario_repeats_over_a_list_or_an_export() {
     let threads = json!([{ "id": 1, "tags": ["a"] }, { "id": 2, "tags": ["b"] }]);
-    for each in ["'threads'", "[{ id = 1, tags = ['a'] }, { id = 2, tags = ['b'] }]"] {
+    for (each, labels) in [
+        ("'threads'", ["goto /t/{item.id}/{item.tags.0}"; 2]),
+        ("[{ id = 1, tags = ['a'] }, { id = 2, tags = ['b'] }]", ["goto /t/1/a", "goto /t/2/b"]),
+    ] {
         let text = with_steps("{ goto = '/t/{item.id}/{item.tags.0}' }").replace("'s'", "'thread {item.id}'");
         let plan = resolve(&format!("{text}each = {each}"), json!({ "threads": threads })).unwrap();
         let found: Vec<_> = plan.scenarios.iter().map(|one| (&*one.name, &*one.steps[1].label)).collect();
-        assert_eq!(found, [("thread 1", "goto /t/1/a"), ("thread 2", "goto /t/2/b")]);
+        assert_eq!(found, [("thread 1", labels[0]), ("thread 2", labels[1])]);
+        assert!(matches!(&plan.scenarios[1].steps[1].action, Action::Goto { url, .. } if url == "/t/2/b"));
     }
 }
 

@@ -113,3 +113,33 @@ fn a_huge_or_broken_png_is_refused_by_name_under_a_memory_cap() {
         capped_diff(name).exits(2).says(name);
     }
 }
+
+#[test]
+fn an_xhtml_page_is_compared_and_a_cjs_module_runs() {
+    let project = Project::new();
+    for side in ["before", "after"] {
+        let xhtml = format!("<html xmlns='http://www.w3.org/1999/xhtml'><body><p>{side}</p></body></html>");
+        project
+            .write(&format!("{side}/a.xhtml"), xhtml)
+            .write(&format!("{side}/b.html"), "<p>Hello</p><script type=module src=b.cjs></script>")
+            .write(&format!("{side}/b.cjs"), format!("document.body.append('{side}')"));
+    }
+    let run = project.parity(&BUILDS).exits(1);
+    for page in ["a.xhtml", "b.html"] {
+        assert_eq!(run.result(page, "pixels")["status"], "fail");
+        assert!(run.result(page, "dom")["evidence"]["diff"].to_string().contains("after"));
+    }
+}
+
+#[test]
+fn a_screen_that_the_config_allows_can_be_decoded() {
+    let project = Project::new();
+    project.write("largest.png", png_claiming(8000)).write("larger.png", png_claiming(8001));
+    project.parity(&["diff", "largest.png", "larger.png"]).exits(2).says("broken PNG");
+    project.parity(&["diff", "larger.png", "largest.png"]).exits(2).says("64 million");
+
+    let steps = "[{ goto = '/' }, { resize = [4000, 4001] }, { capture = 'page' }]";
+    project
+        .write("parity.toml", format!("[profiles.a]\nscale = 2\n[[scenario]]\nname = 's'\nsteps = {steps}"));
+    project.commit().parity(&[]).exits(2).says("64 million");
+}
