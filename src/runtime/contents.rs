@@ -22,7 +22,7 @@ pub fn files_under(path: &Utf8Path) -> impl Iterator<Item = Utf8PathBuf> + use<>
     entries.filter(|entry| entry.file_type().is_file()).filter_map(|entry| entry.into_path().try_into().ok())
 }
 
-/// Each file's name and digest, in order. One that we may not read, the browser can't either.
+/// Each file's name and digest, in order. A file that can't be opened is left out.
 pub fn digests(files: &BTreeSet<Utf8PathBuf>, notes: &Utf8Path) -> Result<Vec<(String, Digest)>> {
     let known: BTreeMap<String, Digest> =
         fs::read(notes).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default();

@@ -5,7 +5,10 @@ use std::{collections::BTreeSet, env};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Fonts, Toolchains, browser, browser_variable, contents, entries, fonts, notes_folder, variable};
+use super::{
+    Fonts, Toolchains, browser, browser_variable, closed_to_sandbox, contents, entries, fonts, notes_folder,
+    variable,
+};
 use crate::model::{
     Digest,
     profile::Engine,
@@ -31,7 +34,7 @@ impl Host {
     pub fn discover() -> Result<Self> {
         let notes = notes_folder()?;
         let tools = Tools {
-            shell: "/bin/sh".into(),
+            shell: find_program("/bin/bash").or_else(|| find_program("bash")).unwrap_or("bash".into()),
             chromium: find_browser(Engine::Chromium, &CHROMIUM),
             firefox: find_browser(Engine::Firefox, &["firefox-esr", "firefox"]),
             webkit: find_webkit(),
@@ -62,7 +65,9 @@ impl Host {
         }
         files.extend(self.fonts.files());
         let digests = contents::digests(&files, &self.notes.join(format!("{engine}-files.json")))?;
-        Ok(Digest::of_value(&(fonts::RULES, digests)))
+        // Root can read a font that its browser can't, which then draws otherwise than the owner's does.
+        let closed = closed_to_sandbox(files.iter().map(Utf8PathBuf::as_path));
+        Ok(Digest::of_value(&(fonts::RULES, digests, closed)))
     }
 }
 

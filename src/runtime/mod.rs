@@ -2,6 +2,7 @@
 //!
 //! Nix hands over a manifest in `PARITY_RUNTIME`. Without one, they are found on the host.
 
+mod access;
 mod contents;
 mod exec;
 mod fonts;
@@ -14,9 +15,12 @@ use std::{collections::BTreeMap, env, fs, sync::OnceLock};
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub use self::{fonts::Fonts, toolchains::Toolchains};
+pub use self::{access::closed_to_sandbox, fonts::Fonts, toolchains::Toolchains};
 use self::{host::Host, manifest::Manifest};
-use crate::model::{Digest, profile::Engine, protocol::Tools};
+use crate::{
+    model::{Digest, profile::Engine, protocol::Tools},
+    store,
+};
 
 pub struct Runtime {
     origin: Origin,
@@ -155,9 +159,7 @@ pub fn cpu_model() -> Result<String> {
 
 /// Holds what is slow to work out again. Any of it may be deleted between runs.
 fn notes_folder() -> Result<Utf8PathBuf> {
-    let named = variable("XDG_CACHE_HOME").map(Utf8PathBuf::from).filter(|path| path.is_absolute());
-    let cache = named.or_else(|| Some(home()?.join(".cache"))).context("set HOME or XDG_CACHE_HOME")?;
-    let notes = cache.join("parity/runtime");
+    let notes = Utf8PathBuf::try_from(store::cache_folder()?)?.join("runtime");
     fs::create_dir_all(&notes)
         .with_context(|| format!("can't create {notes}: set XDG_CACHE_HOME to a writable folder"))?;
     Ok(notes)

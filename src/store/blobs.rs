@@ -2,12 +2,12 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Seek, Write},
+    io::{self, Read, Seek, Take, Write},
     path::{Path, PathBuf},
     sync::atomic::Ordering::Relaxed,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use tempfile::NamedTempFile;
 
 use super::{Store, Unavailable, cannot_write, lease::touch};
@@ -65,7 +65,8 @@ impl Store {
     /// Stores what a reader gives. It replaces the blob if there is one, which mends any damage.
     pub fn put_reader(&self, content: impl Read) -> Result<Blob> {
         let mut draft = self.draft()?;
-        let blob = copy_measured(content, draft.as_file_mut()).with_context(|| cannot_write(&self.root))?;
+        let blob =
+            copy_measured(content, draft.as_file_mut()).map_err(|error| cannot_write(&self.root, error))?;
         self.commit(draft, &self.entry("blobs", blob.digest))?;
         Ok(blob)
     }
@@ -115,33 +116,39 @@ impl Store {
     pub(super) fn claim(&self, digests: impl IntoIterator<Item = Digest>) -> bool {
         let Ok(_gate) = self.lease.share_gate() else { return false };
         let wary = self.wary.load(Relaxed);
-        digests
-            .into_iter()
-            .all(|digest| touch(&self.entry("blobs", digest)) && (!wary || self.is_whole(digest)))
+        let is_stored = |digest| touch(&self.entry("blobs", digest)) && (!wary || self.is_whole(digest));
+        digests.into_iter().all(|digest| self.borrowed.has(digest) || is_stored(digest))
     }
 
     pub(super) fn is_whole(&self, digest: Digest) -> bool {
         File::open(self.entry("blobs", digest)).and_then(measure).is_ok_and(|blob| blob.digest == digest)
     }
 
-    fn open_blob(&self, digest: Digest) -> Result<File> {
+    fn open_blob(&self, digest: Digest) -> Result<Take<File>> {
+        if self.borrowed.has(digest) {
+            return self.borrowed.open(digest).ok_or_else(|| self.lose(digest));
+        }
         let path = self.entry("blobs", digest);
         if let Some(remote) = self.remote.as_ref().filter(|_| !path.exists()) {
             remote.fetch_blob(self, digest);
         }
-        File::open(path).map_err(|_| self.lose(digest))
+        File::open(path).map(|file| file.take(u64::MAX)).map_err(|_| self.lose(digest))
     }
 
     /// Drops a blob that proved wrong. Should another run have just mended it, that run heals too.
     fn lose(&self, digest: Digest) -> anyhow::Error {
-        self.wary.store(true, Relaxed);
         self.refused.store(true, Relaxed);
+        if self.borrowed.has(digest) {
+            self.borrowed.stop();
+            return anyhow!("a large file of the project changed while parity was reading it: run it again");
+        }
+        self.wary.store(true, Relaxed);
         let _ = fs::remove_file(self.entry("blobs", digest));
         Unavailable(digest).into()
     }
 
     pub(super) fn draft(&self) -> Result<NamedTempFile> {
-        self.lease.draft().with_context(|| cannot_write(&self.root))
+        self.lease.draft().map_err(|error| cannot_write(&self.root, error))
     }
 
     /// Gives a finished draft its place.
@@ -153,13 +160,13 @@ impl Store {
             draft.persist(path)?;
             io::Result::Ok(size)
         };
-        self.added.fetch_add(commit().with_context(|| cannot_write(&self.root))?, Relaxed);
+        self.added.fetch_add(commit().map_err(|error| cannot_write(&self.root, error))?, Relaxed);
         Ok(())
     }
 
     pub(super) fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let mut draft = self.draft()?;
-        draft.as_file_mut().write_all(bytes).with_context(|| cannot_write(&self.root))?;
+        draft.as_file_mut().write_all(bytes).map_err(|error| cannot_write(&self.root, error))?;
         self.commit(draft, path)
     }
 }

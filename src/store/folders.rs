@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use super::{Store, cannot_write};
 use crate::model::{
     Digest,
-    tree::{Entries, Entry, Tree, folders_above},
+    tree::{Blob, Entries, Entry, Tree, folders_above},
 };
 
 /// The age of everything unpacked, 2000-01-01: no key holds a time, so none may differ.
@@ -23,7 +23,7 @@ const MODIFIED: Duration = Duration::from_secs(946_684_800);
 
 impl Store {
     pub fn put_folder(&self, folder: impl AsRef<Path>) -> Result<Tree> {
-        self.put_folder_without(folder.as_ref(), |_| false)
+        read_folder(folder.as_ref(), |_| false, |path, about| self.put_entry(path, about))
     }
 
     /// Stores a folder, or a file as a tree that holds it under `name`.
@@ -36,35 +36,19 @@ impl Store {
         Tree::new([(name.into(), file.with_context(|| format!("{name} is not a folder or a file"))?)].into())
     }
 
-    /// Stores a folder, less each file or folder in it for whose whole path `skip` holds.
-    pub fn put_folder_without(&self, folder: &Path, skip: impl Fn(&Path) -> bool) -> Result<Tree> {
-        let about = fs::metadata(folder).with_context(|| format!("can't read {}", folder.display()))?;
-        ensure!(about.is_dir(), "{} is not a folder", folder.display());
-        let mut entries = Entries::new();
-        for found in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|found| !skip(found.path())) {
-            let found = found?;
-            let Some(entry) = self.put_entry(found.path(), &fs::symlink_metadata(found.path())?)? else {
-                continue;
-            };
-            let path = unicode(found.path().strip_prefix(folder)?)?;
-            if let Some((parent, _)) = path.rsplit_once('/') {
-                entries.remove(parent);
-            }
-            entries.insert(path.into(), entry);
-        }
-        Tree::new(entries)
+    /// Takes in a folder of the user's, less each file or folder in it for whose whole path `skip` holds.
+    /// Large files are borrowed, so the folder must outlast the run.
+    pub fn borrow_folder(&self, folder: &Path, skip: impl Fn(&Path) -> bool) -> Result<Tree> {
+        read_folder(folder, skip, |path, about| self.borrow_entry(path, about))
     }
 
-    /// Stores a file or reads a link. Any folder counts as empty, and sockets and the like as nothing.
-    pub fn put_entry(&self, path: &Path, about: &fs::Metadata) -> Result<Option<Entry>> {
-        Ok(if about.is_file() {
-            Some(Entry::file(self.put_file(path)?, about.permissions().mode() & 0o100 != 0))
-        } else if about.is_symlink() {
-            let target = fs::read_link(path).with_context(|| format!("can't read {}", path.display()))?;
-            Some(Entry::Link(unicode(&target)?.into()))
-        } else {
-            about.is_dir().then_some(Entry::EmptyFolder)
-        })
+    /// Takes in one path of the user's, as `borrow_folder` does.
+    pub fn borrow_entry(&self, path: &Path, about: &fs::Metadata) -> Result<Option<Entry>> {
+        read_entry(path, about, || self.borrow_file(path, about.len()))
+    }
+
+    fn put_entry(&self, path: &Path, about: &fs::Metadata) -> Result<Option<Entry>> {
+        read_entry(path, about, || self.put_file(path))
     }
 
     /// Stores a tree's listing, so that a record can name it. Its files are stored already.
@@ -109,8 +93,46 @@ impl Store {
 
     /// An empty folder on the store's disk. It is cleared away even if this process is killed.
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
-        tempfile::tempdir_in(self.lease.scratch()).with_context(|| cannot_write(&self.root))
+        tempfile::tempdir_in(self.lease.scratch()).map_err(|error| cannot_write(&self.root, error))
     }
+}
+
+fn read_folder(
+    folder: &Path,
+    skip: impl Fn(&Path) -> bool,
+    read: impl Fn(&Path, &fs::Metadata) -> Result<Option<Entry>>,
+) -> Result<Tree> {
+    let about = fs::metadata(folder).with_context(|| format!("can't read {}", folder.display()))?;
+    ensure!(about.is_dir(), "{} is not a folder", folder.display());
+    let mut entries = Entries::new();
+    for found in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|found| !skip(found.path())) {
+        let found = found?;
+        let Some(entry) = read(found.path(), &fs::symlink_metadata(found.path())?)? else {
+            continue;
+        };
+        let path = unicode(found.path().strip_prefix(folder)?)?;
+        if let Some((parent, _)) = path.rsplit_once('/') {
+            entries.remove(parent);
+        }
+        entries.insert(path.into(), entry);
+    }
+    Tree::new(entries)
+}
+
+/// A file or a link. Any folder counts as empty, and sockets and the like as nothing.
+fn read_entry(
+    path: &Path,
+    about: &fs::Metadata,
+    content: impl FnOnce() -> Result<Blob>,
+) -> Result<Option<Entry>> {
+    Ok(if about.is_file() {
+        Some(Entry::file(content()?, about.permissions().mode() & 0o100 != 0))
+    } else if about.is_symlink() {
+        let target = fs::read_link(path).with_context(|| format!("can't read {}", path.display()))?;
+        Some(Entry::Link(unicode(&target)?.into()))
+    } else {
+        about.is_dir().then_some(Entry::EmptyFolder)
+    })
 }
 
 fn stamp(file: &File, mode: u32) -> io::Result<()> {

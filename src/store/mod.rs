@@ -5,10 +5,12 @@
 //! docs/caching.md describes the formats.
 
 mod blobs;
+mod borrowed;
 mod folders;
 mod key;
 mod last_run;
 mod lease;
+mod owner;
 mod push;
 mod records;
 mod remote;
@@ -16,7 +18,7 @@ mod signing;
 mod upkeep;
 
 use std::{
-    env, fmt, fs,
+    fmt, fs, io,
     path::{Path, PathBuf},
     sync::{
         Mutex, MutexGuard, PoisonError,
@@ -24,16 +26,18 @@ use std::{
     },
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 pub use folders::unicode;
 pub use key::{Key, Stage};
+pub use owner::{cache_folder, create_for_owner, give_to_owner};
 pub use push::Pushed;
 pub use records::Output;
 pub use signing::{KeyPair, generate_keys};
 pub use upkeep::{Usage, Verified, size_limit};
 
 use crate::model::Digest;
+use borrowed::Borrowed;
 use last_run::Journal;
 use lease::Lease;
 use remote::Remote;
@@ -47,6 +51,7 @@ pub struct Store {
     remote: Option<Remote>,
     journal: Option<Journal>,
     limit: u64,
+    borrowed: Borrowed,
     /// The bytes that this process wrote.
     added: AtomicU64,
     /// Set at the first sign of damage. From then on, a blob is present only if its content is right.
@@ -70,11 +75,8 @@ impl std::error::Error for Unavailable {}
 impl Store {
     /// The user's store, with the remote and the size limit that the environment names.
     pub fn open() -> Result<Self> {
-        let cache = env::var_os("XDG_CACHE_HOME").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
-        let cache = cache.context("there is no folder for the cache: set XDG_CACHE_HOME or HOME")?;
         let limit = size_limit()?;
-        let mut store = Self::at(cache.join("parity"))?;
+        let mut store = Self::at(cache_folder()?)?;
         (store.remote, store.limit) = (Remote::from_env(), limit);
         Ok(store)
     }
@@ -92,11 +94,11 @@ impl Store {
             let data = root.as_ref().join(VERSION);
             fs::create_dir_all(&data)?;
             let lease = Lease::take(&data.canonicalize()?)?;
-            std::io::Result::Ok((root.as_ref().canonicalize()?, lease))
+            io::Result::Ok((root.as_ref().canonicalize()?, lease))
         };
-        let (root, lease) = open().with_context(|| cannot_write(root.as_ref()))?;
-        let (added, wary, refused) = Default::default();
-        Ok(Self { root, lease, remote: None, journal: None, limit: u64::MAX, added, wary, refused })
+        let (root, lease) = open().map_err(|error| cannot_write(root.as_ref(), error))?;
+        let (borrowed, added, wary, refused) = Default::default();
+        Ok(Self { root, lease, remote: None, journal: None, limit: u64::MAX, borrowed, added, wary, refused })
     }
 
     pub fn root(&self) -> &Path {
@@ -107,6 +109,7 @@ impl Store {
     /// checks content, so whatever was damaged is a miss and gets made again.
     pub fn healing<T>(&self, mut work: impl FnMut() -> Result<T>) -> Result<T> {
         let first = work();
+        self.borrowed.forget_if_stopped();
         if self.refused.swap(false, Relaxed) { work() } else { first }
     }
 
@@ -148,11 +151,18 @@ impl Drop for Store {
     }
 }
 
-fn cannot_write(root: &Path) -> String {
-    format!(
-        "can't write to the cache in {} (`parity cache collect` makes room, and XDG_CACHE_HOME moves it)",
-        root.display()
-    )
+fn cannot_write(root: &Path, error: io::Error) -> anyhow::Error {
+    let cure = match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+            "`parity cache collect` makes room, and "
+        }
+        io::ErrorKind::PermissionDenied => {
+            "if another user has written there, `sudo chown -R` takes it back, and "
+        }
+        _ => "",
+    };
+    let advice = format!("can't write to the cache in {} ({cure}XDG_CACHE_HOME moves it)", root.display());
+    anyhow::Error::new(error).context(advice)
 }
 
 /// No lock here guards a state that a panic could leave half made.

@@ -107,6 +107,9 @@ impl Store {
         // An output that came from the remote may be saved again before its blobs are downloaded.
         let downloaded = self.remote.is_some() && !self.claim(blobs.iter().copied());
         let (trees, output) = (output.trees(), serde_json::value::to_raw_value(output)?);
+        if key.publish {
+            trees.iter().try_for_each(|tree| self.keep_borrowed(*tree))?;
+        }
         self.write_record(
             digest,
             &Record { key: key.inputs.clone(), variant, blobs, trees, output, downloaded },

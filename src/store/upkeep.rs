@@ -67,7 +67,7 @@ impl Store {
         let folder =
             self.area("downloads").join(Digest::of(project.as_os_str().as_encoded_bytes()).to_string());
         let _gate = self.lease.share_gate()?;
-        fs::create_dir_all(&folder).with_context(|| cannot_write(&self.root))?;
+        fs::create_dir_all(&folder).map_err(|error| cannot_write(&self.root, error))?;
         touch(&folder);
         // Nothing counts what is written there, so the store has to be measured again.
         let _ = fs::remove_file(self.area("size"));

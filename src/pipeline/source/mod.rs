@@ -91,7 +91,7 @@ impl<'a> Sources<'a> {
         let path = real(given)?;
         let tree = if path.is_dir() {
             let skip = |inner: &Path| inner.ends_with(".git") || self.is_ours(inner, &path);
-            self.store.put_folder_without(&path, skip)?
+            self.store.borrow_folder(&path, skip)?
         } else {
             self.store.put_path(&path, unicode(given.file_name().unwrap_or_default().as_ref())?)?
         };

@@ -99,9 +99,9 @@ impl<'a> Disk<'a> {
         let path = self.top.join(path);
         match fs::symlink_metadata(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            about => {
-                self.store.put_entry(&path, &about.with_context(|| format!("can't read {}", path.display()))?)
-            }
+            about => self
+                .store
+                .borrow_entry(&path, &about.with_context(|| format!("can't read {}", path.display()))?),
         }
     }
 }

@@ -1,0 +1,46 @@
+//! A large file of the working tree is read where it is.
+
+use std::{cell::Cell, fs, io::Write};
+
+use parity::{pipeline::source::Sources, store::Store};
+
+use crate::support::Project;
+
+const LARGE: usize = 5 << 20;
+
+fn with_dump(config: &str) -> Project {
+    let project = Project::new();
+    project.write("parity.toml", config).write("index.html", "<h1>One</h1>").commit();
+    project.write("dump.sql", vec![1; LARGE]);
+    project
+}
+
+#[test]
+fn it_is_not_copied_into_the_store_even_if_a_build_sees_it() {
+    for config in ["", "[build]\ncommand = 'if test -e dump.sql; then wc -c dump.sql > size; fi'"] {
+        let project = with_dump(config);
+        for edit in [2, 3] {
+            project.write("dump.sql", vec![edit; LARGE]).parity(&["run", "--save-seed", "../seed"]).exits(0);
+        }
+        let stored = Store::at(project.beside("cache/parity")).unwrap().usage().bytes;
+        assert!(stored < LARGE as u64, "{stored} bytes with {config:?}");
+    }
+}
+
+#[test]
+fn an_edit_during_a_run_never_passes_for_what_was_hashed() {
+    let project = with_dump("");
+    let (store, attempts) = (Store::at(project.beside("store")).unwrap(), Cell::new(0));
+    let sources = Sources::open(&store, "git", project.path(""), &[project.path("out")]).unwrap();
+    let read = store.healing(|| {
+        attempts.set(attempts.get() + 1);
+        let digest = sources.working_tree()?.tree.file("dump.sql").unwrap();
+        fs::File::options().append(true).open(project.path("dump.sql"))?.write_all(b"appended")?;
+        assert_eq!(store.get(digest)?.len(), LARGE);
+        project.write("dump.sql", vec![attempts.get() + 1; LARGE]);
+        store.get(digest)
+    });
+    assert_eq!(attempts.get(), 2);
+    assert!(read.unwrap() == vec![2; LARGE]);
+    assert_eq!(store.warnings(), [""; 0]);
+}
