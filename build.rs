@@ -1,21 +1,44 @@
-//! Digests parity's own code, so that a change to how it captures or compares changes the keys.
+//! Digests parity's own code, so that a change to how it captures or compares changes the keys,
+//! and compiles the library that `freeze_clock` preloads.
 
 use walkdir::WalkDir;
 
-const CAPTURE_CODE: &[&str] = &["src/browser", "src/model", "src/pipeline/pool", "src/sandbox", "src/worker"];
-const COMPARE_CODE: &[&str] = &["src/compare"];
+/// The lock file stands for the libraries.
+const CAPTURE_CODE: &[&str] = &[
+    "Cargo.lock",
+    "src/browser",
+    "src/compare/image.rs",
+    "src/model",
+    "src/pipeline/pool",
+    "src/sandbox",
+    "src/worker",
+];
+const COMPARE_CODE: &[&str] = &["Cargo.lock", "src/compare"];
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rustc-env=PARITY_CAPTURE_CODE={}", digest(CAPTURE_CODE)?);
     println!("cargo::rustc-env=PARITY_COMPARE_CODE={}", digest(COMPARE_CODE)?);
-    Ok(())
+    compile_deadlines()
 }
 
-fn digest(folders: &[&str]) -> std::io::Result<blake3::Hash> {
+/// It is linked to no libc, so it uses that of whichever program loads it.
+fn compile_deadlines() -> std::io::Result<()> {
+    let library =
+        std::path::Path::new(&std::env::var_os("OUT_DIR").expect("Cargo sets it")).join("deadlines.so");
+    let mut compiler = cc::Build::new().opt_level(2).debug(false).get_compiler().to_command();
+    compiler.args(["-shared", "-nostdlib", "src/sandbox/frozen_clock/deadlines.c", "-o"]).arg(library);
+    if compiler.status()?.success() {
+        Ok(())
+    } else {
+        Err(std::io::Error::other("can't compile deadlines.c"))
+    }
+}
+
+fn digest(paths: &[&str]) -> std::io::Result<blake3::Hash> {
     let mut hasher = blake3::Hasher::new();
-    for folder in folders {
-        println!("cargo::rerun-if-changed={folder}");
-        for entry in WalkDir::new(folder).sort_by_file_name() {
+    for root in paths {
+        println!("cargo::rerun-if-changed={root}");
+        for entry in WalkDir::new(root).sort_by_file_name() {
             let path = entry?.into_path();
             if path.is_file() {
                 hasher.update(path.as_os_str().as_encoded_bytes());

@@ -48,7 +48,7 @@ import ./runtime.nix {
   };
 
   tools = {
-    shell = lib.getExe' pkgs.bash "sh";
+    shell = lib.getExe' pkgs.bash "bash";
     chromium = lib.getExe' chromium "chromium-headless-shell";
     firefox = lib.getExe' pkgs.firefox "firefox";
     webkit = {

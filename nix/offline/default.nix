@@ -57,7 +57,7 @@ import ../runtime.nix {
   fcCache = debian.load root "/usr/bin/fc-cache";
 
   tools = {
-    shell = "/bin/sh";
+    shell = "/bin/bash";
     chromium = "/usr/lib/chromium/chromium-headless-shell";
     firefox = "${firefox}/firefox";
     webkit = {

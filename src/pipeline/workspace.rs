@@ -16,7 +16,7 @@ use crate::{
     report::{self, Blobs, Folders, Progress},
     runtime::Runtime,
     sandbox::Sandbox,
-    store::Store,
+    store::{self, Store},
 };
 
 pub struct Workspace {
@@ -79,6 +79,8 @@ impl Workspace {
         open: impl FnOnce() -> Result<Self>,
         work: impl Fn(&Self, &mut Report) -> Result<()>,
     ) -> Result<Verdict> {
+        // If this fails, so does `prepare`, which says what to do.
+        let _ = store::create_for_owner(out.as_ref());
         report::prepare(out.as_ref())?;
         let mut report = Report { kind, ..Report::default() };
         let workspace = match open() {
@@ -91,7 +93,7 @@ impl Workspace {
             report.runtime.pinned = workspace.host.sandbox.runtime().pinned();
             report.runtime.sandboxed = workspace.host.sandbox.isolated();
             let worked = work(&workspace, &mut report);
-            report.warnings.extend(store.warnings());
+            report.warnings.extend(workspace.host.warnings());
             worked.and_then(|()| conclude(&mut report, store, out))
         });
         if let Err(error) = store.finish() {
@@ -113,7 +115,10 @@ impl Workspace {
 pub(super) fn conclude(report: &mut Report, blobs: &dyn Blobs, out: &Utf8Path) -> Result<()> {
     report.schema = SCHEMA;
     report.verdict = report.judge();
-    report::write(report, blobs, out.as_ref())
+    let written = report::write(report, blobs, out.as_ref());
+    // After a run of root's, the folder's owner must still be able to replace the report.
+    report::paths(out).iter().for_each(|path| store::give_to_owner(path.as_ref()));
+    written
 }
 
 /// Writes the report of a run that could not be made. If that fails too, the first error matters more.

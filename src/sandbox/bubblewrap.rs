@@ -2,12 +2,12 @@
 
 use std::fs;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use rustix::fs::{Access, access};
 
 use super::{Folder, Scratch};
-use crate::runtime::{Runtime, entries, home};
+use crate::runtime::{Runtime, closed_to_sandbox, entries, home};
 
 pub const HOME: &str = "/parity/home";
 pub const FONT_CONFIG: &str = "/etc/fonts/fonts.conf";
@@ -48,6 +48,10 @@ There are two ways on:
       --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
   - Pass --no-sandbox. Builds and apps then have your files and your network.";
 
+const CLOSED_PATH: &str = "\
+The sandbox has none of root's privileges, so it can't enter another user's private folder. Run parity as
+that user, or take the folder out of PATH and TMPDIR.";
+
 pub struct Bubblewrap {
     program: String,
     mounts: Arguments,
@@ -85,19 +89,25 @@ impl Bubblewrap {
             fs::write(settings.join(name), text)?;
             mounts.add(["--ro-bind", settings.join(name).as_str(), &format!("/etc/{name}")]);
         }
+        // A copy, since the sandbox may be unable to reach the original. Browsers would then draw otherwise.
+        let (fonts, copy) = (&runtime.fonts().config, settings.join("fonts.conf"));
+        fs::write(&copy, fs::read(fonts).with_context(|| format!("can't read {fonts}"))?)?;
+        mounts.add(["--ro-bind", copy.as_str(), FONT_CONFIG]);
         let bubblewrap = Self { program: program.into(), mounts, _settings: settings };
-        bubblewrap.check(runtime, scratch)?;
+        bubblewrap.check(scratch)?;
         Ok(bubblewrap)
     }
 
-    fn check(&self, runtime: &Runtime, scratch: &Scratch) -> Result<()> {
+    fn check(&self, scratch: &Scratch) -> Result<()> {
         let temp = scratch.folder("check")?;
         let mut command = self.command(&temp);
-        command.add(["--unshare-net", runtime.tools().shell.as_str(), "-c", ":"]);
+        command.add(["--unshare-net", "/bin/sh", "-c", ":"]);
         let trial = duct::cmd(&command.0[0], &command.0[1..]).stdin_null().stdout_null().stderr_capture();
         let ended = trial.unchecked().run()?;
         let said = String::from_utf8_lossy(&ended.stderr);
-        ensure!(ended.status.success(), "the sandbox can't start here: {}\n{WAYS_ON}", said.trim());
+        let is_closed_path = said.contains("source path") && said.contains("Permission denied");
+        let advice = if is_closed_path { CLOSED_PATH } else { WAYS_ON };
+        ensure!(ended.status.success(), "the sandbox can't start here: {}\n{advice}", said.trim());
         Ok(())
     }
 
@@ -159,13 +169,14 @@ fn mount_system(mounts: &mut Arguments, runtime: &Runtime) {
 
 fn mount_toolchains(mounts: &mut Arguments, runtime: &Runtime) {
     let (toolchains, fonts) = (runtime.toolchains(), runtime.fonts());
-    let mut paths: Vec<_> =
-        toolchains.visible.iter().chain(&toolchains.browsers).chain(&fonts.caches).collect();
+    // Without a cache of fonts, browsers only start more slowly.
+    let closed = closed_to_sandbox(fonts.caches.iter().map(Utf8PathBuf::as_path));
+    let caches = fonts.caches.iter().filter(|cache| !closed.contains(&cache.as_path()));
+    let mut paths: Vec<_> = toolchains.visible.iter().chain(&toolchains.browsers).chain(caches).collect();
     paths.sort();
     paths.dedup_by(|later, earlier| later.starts_with(earlier));
     paths.into_iter().for_each(|path| mounts.show(path));
     for file in &toolchains.hidden {
         mounts.add(["--dev-bind", "/dev/null", file.as_str()]);
     }
-    mounts.add(["--ro-bind", fonts.config.as_str(), FONT_CONFIG]);
 }

@@ -15,7 +15,9 @@ use super::{
     Folder, Process, Sandbox,
     bubblewrap::{Arguments, FONT_CONFIG, HOME},
     downloads::Access,
+    shell,
 };
+use crate::runtime::closed_to_sandbox;
 
 /// Its home and `/tmp` start empty, and last from one command to the next.
 pub struct Cell {
@@ -104,6 +106,9 @@ impl Cell {
     /// The same as `run`, with the network, the user's registry settings, the credentials that they
     /// named, and `cache` for downloads. It must be the cell's first command.
     pub fn prepare(&self, script: &str, limit: Duration, cache: &Utf8Path) -> Result<String> {
+        // Root's sandbox can't enter another user's private home, and then does without the cache.
+        let is_closed = self.sandbox.isolated() && !closed_to_sandbox([cache]).is_empty();
+        let cache = if is_closed { &self.folder.join("downloads") } else { cache };
         let access = Access::grant(&self.folder.join("home"), cache, self.sandbox.isolated())?;
         self.shell(script, limit, Some(&access)).map_err(|error| access.redact(error))
     }
@@ -112,18 +117,22 @@ impl Cell {
         let program = self.read("bin/parity", &Utf8PathBuf::try_from(env::current_exe()?)?);
         let ((requests, input), (output, replies)) = (io::pipe()?, io::pipe()?);
         let connect = |worker: Expression| worker.stdin_file(requests).stdout_file(replies);
-        Ok(Worker { input, output, process: self.start([program.as_str(), "worker"], None, connect)? })
+        Ok(Worker { input, output, process: self.start(&[program.as_str(), "worker"], None, connect)? })
     }
 
     fn shell(&self, script: &str, limit: Duration, access: Option<&Access>) -> Result<String> {
         let runtime = &self.sandbox.runtime;
-        let process = self.start([runtime.tools().shell.as_str(), "-c", script], access, |shell| shell)?;
+        let process = self.start(&shell::command(&runtime.tools().shell, script), access, |shell| shell)?;
         let code = process.wait(limit)?;
         process.stop();
         let output = process.output();
         match code {
             Some(0) => Ok(output),
-            Some(code) => bail!("`{script}` exited with code {code}\n{}", runtime.with_tool_cure(&output)),
+            Some(code) => bail!(
+                "`{script}` exited with {}\n{}",
+                shell::describe_code(code),
+                runtime.with_tool_cure(&output)
+            ),
             None => bail!(
                 "`{script}` timed out after {}: raise its `timeout` if it needs longer\n{}",
                 humantime::format_duration(limit),
@@ -132,9 +141,9 @@ impl Cell {
         }
     }
 
-    fn start<const N: usize>(
+    fn start(
         &self,
-        program: [&str; N],
+        program: &[&str],
         access: Option<&Access>,
         connect: impl FnOnce(Expression) -> Expression,
     ) -> Result<Process> {
@@ -155,7 +164,7 @@ impl Cell {
             command.add(["--setenv", name, value]);
         }
         command.add(["--chdir", self.dir.as_str(), "--"]);
-        command.add(program);
+        command.0.extend(program.iter().map(ToString::to_string));
         Process::start(command.0, |command| connect(command.dir("/").full_env(env)))
     }
 }

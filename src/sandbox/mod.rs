@@ -13,10 +13,13 @@
 mod bubblewrap;
 mod cell;
 mod downloads;
+pub mod frozen_clock;
 mod interrupt;
 mod process;
 pub mod reaper;
 mod scratch;
+pub mod shell;
+mod space;
 
 use std::sync::Arc;
 
@@ -77,6 +80,12 @@ impl Sandbox {
     /// A new, empty folder, which goes when it is dropped. `name` helps a person who used `--keep`.
     pub fn folder(&self, name: &str) -> Result<Folder> {
         self.scratch.folder(name)
+    }
+
+    /// Does work that writes to the scratch folder. If its disk was full at any time, the work fails,
+    /// whatever it made: a command may have caught the error and carried on.
+    pub fn watching_space<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        space::watch(self.scratch.path(), work)
     }
 
     pub fn cell(&self) -> Result<Cell> {

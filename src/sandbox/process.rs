@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use duct::{Expression, Handle};
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::interrupt;
+use super::{interrupt, reaper};
 
 /// How many bytes of a command's output are kept, from its end.
 const OUTPUT_KEPT: usize = 16 * 1024;
@@ -71,6 +71,12 @@ impl Process {
         if let Some(reader) = self.reader.lock().unwrap_or_else(PoisonError::into_inner).take() {
             let _ = reader.join();
         }
+    }
+
+    /// The command and all that it started, as far as they still run.
+    pub(super) fn descendants(&self) -> Vec<Pid> {
+        let reapers = self.reaper.pids().into_iter().filter_map(|id| Pid::from_raw(id as i32));
+        reapers.flat_map(|id| reaper::descendants(id).unwrap_or_default()).collect()
     }
 
     /// The end of what it has printed. It is complete after `stop`, or a `wait` that gave a code.

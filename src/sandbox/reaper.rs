@@ -63,15 +63,23 @@ fn reap(mut ended: impl FnMut(Pid, WaitStatus)) -> bool {
 }
 
 fn signal_descendants(signal: Signal) -> io::Result<()> {
+    for process in descendants(process::getpid())? {
+        let _ = process::kill_process(process, signal);
+    }
+    Ok(())
+}
+
+/// Each comes after its parent.
+pub(super) fn descendants(ancestor: Pid) -> io::Result<Vec<Pid>> {
     let everyone: Vec<_> = fs::read_dir("/proc")?.flatten().filter_map(with_parent).collect();
-    let mut parents = vec![process::getpid()];
+    let (mut found, mut parents) = (Vec::new(), vec![ancestor]);
     while let Some(next) = parents.pop() {
         for (child, _) in everyone.iter().filter(|(_, parent)| *parent == next) {
-            let _ = process::kill_process(*child, signal);
+            found.push(*child);
             parents.push(*child);
         }
     }
-    Ok(())
+    Ok(found)
 }
 
 /// The process that an entry of `/proc` stands for, and its parent.

@@ -63,6 +63,10 @@ impl Scratch {
         Ok(Self(Arc::new(Root { path, keep, made: AtomicUsize::new(0), _lock: lock })))
     }
 
+    pub(super) fn path(&self) -> &Utf8Path {
+        &self.0.path
+    }
+
     pub fn folder(&self, name: &str) -> Result<Folder> {
         let path = self.0.path.join(format!("{name}-{}", self.0.made.fetch_add(1, Ordering::Relaxed)));
         fs::create_dir(&path).with_context(|| format!("can't create {path}"))?;

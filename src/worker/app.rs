@@ -19,7 +19,7 @@ use crate::{
         job::ORIGIN,
         protocol::{Exports, ServerRecipe, Setup, Site},
     },
-    sandbox::Process,
+    sandbox::{Process, frozen_clock, shell},
 };
 
 /// How long a seeded app has, after SIGTERM, to write what it still holds in memory.
@@ -70,7 +70,7 @@ async fn finish(process: &Process, limit: Duration) -> Result<(), String> {
     loop {
         match exit_code(process) {
             Some(0) => return Ok(()),
-            Some(code) => return Err(format!("ended with exit code {code}")),
+            Some(code) => return Err(format!("ended with exit {}", shell::describe_code(code))),
             None if start.elapsed() > limit => {
                 return Err(format!("didn't end within {}", format_duration(limit)));
             }
@@ -106,17 +106,15 @@ impl App {
     }
 
     fn start_server(&self, recipe: &ServerRecipe, root: &Utf8Path) -> Result<Process> {
-        let mut env = vec![("PARITY_URL", ORIGIN)];
-        let frozen = self.now.strftime("%F %T").to_string();
-        let mut command = recipe.command.clone();
+        let (mut command, mut frozen) = (recipe.command.clone(), Vec::new());
         if recipe.freeze_clock {
             let library = self.setup.tools.faketime.as_ref();
             let library = library.context("freeze_clock needs libfaketime: install the package faketime")?;
-            // With the monotonic clock frozen too, the server's timers would never fire.
-            env.extend([("FAKETIME", &*frozen), ("DONT_FAKE_MONOTONIC", "1"), ("NO_FAKE_STAT", "1")]);
-            env.push(("PARITY_FAKETIME", library.as_str()));
-            command.insert_str(0, "export LD_PRELOAD=\"$PARITY_FAKETIME\"\n");
+            frozen = frozen_clock::variables(library, self.now, &self.setup.scratch)?;
+            command.insert_str(0, frozen_clock::PRELOAD);
         }
+        let mut env = vec![("PARITY_URL", ORIGIN)];
+        env.extend(frozen.iter().map(|(name, value)| (*name, value.as_str())));
         env.extend(recipe.env.iter().map(|(name, value)| (name.as_str(), value.as_str())));
         let folder = recipe.cwd.as_ref().map_or(root.into(), |cwd| root.join(cwd));
         ensure!(folder.is_dir(), "[serve] cwd names {folder}, which is no folder");
@@ -147,7 +145,7 @@ impl App {
         let mut all: std::collections::BTreeMap<_, _> =
             shared.iter().map(|(name, value)| (*name, value.as_str())).collect();
         all.extend(env.iter().copied());
-        Process::start([tools.shell.as_str(), "-c", script], |command| {
+        Process::start(shell::command(&tools.shell, script), |command| {
             let command =
                 all.iter().fold(command.dir(folder), |command, (name, value)| command.env(name, value));
             input.into_iter().fold(command, |command, file| command.stdin_file(file))
@@ -180,10 +178,16 @@ impl App {
         while let Ok(answer) =
             tokio::time::timeout_at(deadline, probe(self.port, recipe.ready.as_deref())).await
         {
-            let Err(why) = answer else { return Ok(()) };
+            let Err(why) = answer else {
+                return if recipe.freeze_clock { self.note_unfrozen_programs(server) } else { Ok(()) };
+            };
             last = format!("{why:#}");
             if let Some(code) = exit_code(server) {
-                bail!("the app ended with exit code {code} before it was ready:\n{}", server.output());
+                bail!(
+                    "the app ended with exit {} before it was ready:\n{}",
+                    shell::describe_code(code),
+                    server.output()
+                );
             }
             if tokio::time::Instant::now() > deadline {
                 break;
@@ -195,6 +199,11 @@ impl App {
             format_duration(recipe.ready_timeout),
             server.output()
         )
+    }
+
+    fn note_unfrozen_programs(&self, server: &Process) -> Result<()> {
+        let programs = serde_json::to_vec(&frozen_clock::unfrozen_programs(server))?;
+        Ok(fs::write(self.setup.scratch.join(frozen_clock::UNFROZEN_FILE), programs)?)
     }
 
     /// The exit code of a server that has failed. One that refuses connections gets a moment to end.
@@ -221,7 +230,7 @@ impl App {
     pub fn failed_helper(&self) -> Option<String> {
         self.helpers.iter().find_map(|(command, helper)| {
             let code = exit_code(helper).filter(|code| *code != 0)?;
-            Some(format!("the command {command:?} ended with exit code {code}"))
+            Some(format!("the command {command:?} ended with exit {}", shell::describe_code(code)))
         })
     }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::source::Source;
 use crate::{
     model::{Digest, plan::BuildRecipe, tree::Tree},
-    sandbox::Sandbox,
+    sandbox::{Sandbox, shell},
     store::{Key, Output, Stage, Store},
 };
 
@@ -80,13 +80,7 @@ impl Builder<'_> {
             return Ok(Build { tree: self.store.tree(built.tree)?, origin: Origin::Cached });
         }
         let why = if fresh { "a fresh build was asked for".into() } else { self.store.explain(&key) };
-        let work = self.sandbox.folder("build")?;
-        let root = work.join("source");
-        self.store.unpack(seen, &root)?;
-        let (tree, needs) = match &recipe.nix {
-            Some(attribute) => flake::build(self.store, &root, attribute, recipe)?,
-            None => (self.run_commands(&root, recipe)?, BTreeSet::new()),
-        };
+        let (tree, needs) = self.sandbox.watching_space(|| self.run(seen, recipe))?;
         if !fresh {
             self.store.save(&key, &Built { tree: self.store.put_tree(&tree)?, needs })?;
         }
@@ -100,11 +94,23 @@ impl Builder<'_> {
             .with("source", &seen.digest())
             .with("recipe", &(prepare, command, output, nix))
             .with("environment", env)
+            .with("shell options", &shell::OPTIONS)
             .with("sandbox mode", &self.sandbox.isolated())
             .with("architecture", &std::env::consts::ARCH)
             .with("parity's version", &env!("CARGO_PKG_VERSION"));
         // A flake's lock file, in the source, pins its tools.
         if nix.is_some() { key } else { key.with("toolchain", &self.sandbox.runtime().toolchain()) }
+    }
+
+    /// The output, and the paths of the Nix store that it refers to.
+    fn run(&self, source: &Tree, recipe: &BuildRecipe) -> Result<(Tree, BTreeSet<Utf8PathBuf>)> {
+        let work = self.sandbox.folder("build")?;
+        let root = work.join("source");
+        self.store.unpack(source, &root)?;
+        match &recipe.nix {
+            Some(attribute) => flake::build(self.store, &root, attribute, recipe),
+            None => Ok((self.run_commands(&root, recipe)?, BTreeSet::new())),
+        }
     }
 
     fn run_commands(&self, root: &Utf8Path, recipe: &BuildRecipe) -> Result<Tree> {

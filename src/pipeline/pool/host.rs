@@ -1,6 +1,7 @@
 //! What all pools of a run share: the store, the sandbox, and the limit on jobs at once.
 
 use std::{
+    collections::BTreeSet,
     fs,
     num::NonZeroUsize,
     sync::{
@@ -24,6 +25,7 @@ pub struct Host {
     jobs: usize,
     running: Mutex<usize>,
     finished: Condvar,
+    warnings: Mutex<BTreeSet<String>>,
 }
 
 /// The right to run one job.
@@ -33,7 +35,23 @@ impl Host {
     /// `jobs` defaults to what the cores and the memory allow.
     pub fn new(store: Store, sandbox: Sandbox, jobs: Option<NonZeroUsize>) -> Self {
         let jobs = jobs.map_or_else(default_jobs, NonZeroUsize::get);
-        Self { store, sandbox, jobs, running: Mutex::new(0), finished: Condvar::new() }
+        Self {
+            store,
+            sandbox,
+            jobs,
+            running: Mutex::new(0),
+            finished: Condvar::new(),
+            warnings: Mutex::default(),
+        }
+    }
+
+    /// What the user should hear about the store and the apps.
+    pub fn warnings(&self) -> Vec<String> {
+        self.store.warnings().into_iter().chain(lock(&self.warnings).clone()).collect()
+    }
+
+    pub(super) fn warn(&self, warning: String) {
+        lock(&self.warnings).insert(warning);
     }
 
     /// Says how to get an engine that the runtime lacks.

@@ -8,6 +8,7 @@
 
 mod app_files;
 mod host;
+mod unfrozen;
 mod worker;
 
 use std::{
@@ -76,6 +77,7 @@ pub struct Pool<'a> {
 
 impl<'a> Pool<'a> {
     pub fn new(host: &'a Host, app: App) -> Self {
+        unfrozen::recall(host, &app);
         Self { host, app, idle: Mutex::default(), files: Mutex::default() }
     }
 
@@ -85,12 +87,22 @@ impl<'a> Pool<'a> {
 
     /// Runs a job afresh, once the host has a free turn. The job's files must be in the store.
     ///
-    /// A worker that dies or hangs gives an outcome that was not run. An app that fails is an error.
+    /// A worker that dies or hangs gives an outcome that was not run. An app that fails is an error,
+    /// and so is a full disk.
     pub fn capture(&self, job: &Job) -> Result<Result<Outcome, NoEngine>> {
         if let Err(missing) = self.host.require(job.profile.engine) {
             return Ok(Err(missing));
         }
         let _turn = self.host.turn();
+        let captured = self.host.sandbox.watching_space(|| self.capture_now(job));
+        if captured.is_err() {
+            // A browser that met a full disk may stay broken.
+            lock(&self.idle).clear();
+        }
+        captured
+    }
+
+    fn capture_now(&self, job: &Job) -> Result<Result<Outcome, NoEngine>> {
         let (files, store) = (self.files()?, &self.host.store);
         job.files.values().try_for_each(|file| files.provide(store, *file))?;
         let mut worker = self.worker()?;
@@ -98,6 +110,7 @@ impl<'a> Pool<'a> {
         let answer = match self.ask(&mut worker, &Request::Capture(Box::new(job.clone())), limit)? {
             Ok(Reply::Captured(outcome)) => {
                 worker.take_blobs(store, &outcome)?;
+                unfrozen::record(self.host, &self.app, worker.unfrozen_programs())?;
                 Ok(*outcome)
             }
             Ok(Reply::NoEngine { reason }) => Err(NoEngine(reason)),
@@ -118,6 +131,10 @@ impl<'a> Pool<'a> {
     /// Starts the app on an empty data folder and seeds it. The folder goes into the store.
     pub fn seed(&self, recipe: &SeedRecipe, now: Timestamp) -> Result<(Tree, Exports)> {
         let _turn = self.host.turn();
+        self.host.sandbox.watching_space(|| self.seed_now(recipe, now))
+    }
+
+    fn seed_now(&self, recipe: &SeedRecipe, now: Timestamp) -> Result<(Tree, Exports)> {
         let mut worker = self.worker()?;
         let request = Request::Seed { command: recipe.command.clone(), now, timeout: recipe.timeout };
         match self.ask(&mut worker, &request, recipe.timeout)? {

@@ -23,7 +23,7 @@ use crate::{
         protocol::{Reply, Request, Setup},
         tree::Tree,
     },
-    sandbox::{self, Cell, Folder, Process, Sandbox},
+    sandbox::{self, Cell, Folder, Process, Sandbox, frozen_clock},
     store::Store,
 };
 
@@ -87,6 +87,12 @@ impl Worker {
             fs::remove_file(file)?;
         }
         Ok(())
+    }
+
+    /// The programs of its last server on which `freeze_clock` had no effect.
+    pub fn unfrozen_programs(&self) -> BTreeSet<String> {
+        let file = self.left(frozen_clock::UNFROZEN_FILE, fs::Metadata::is_file).ok();
+        file.and_then(|file| serde_json::from_slice(&fs::read(file).ok()?).ok()).unwrap_or_default()
     }
 
     pub fn take_data(self, store: &Store) -> Result<Tree> {

@@ -4,6 +4,7 @@ mod local;
 mod remote;
 mod reuse;
 mod servers;
+mod users;
 
 use std::{
     fs,

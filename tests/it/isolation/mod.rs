@@ -1,5 +1,6 @@
 //! What builds and apps can reach: their toolchains, and not the user's secrets or network.
 
+mod clock;
 mod doctor;
 pub mod exec;
 mod network;

@@ -1,9 +1,11 @@
 //! Pages, programs and files that misbehave. Each ends with a named cause and leaves nothing behind.
 
+mod commands;
 mod files;
 mod interrupt;
 mod pages;
 mod programs;
+mod space;
 mod watch;
 
 use crate::support::{Project, Run};
