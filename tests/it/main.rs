@@ -4,6 +4,7 @@ mod cache;
 mod comps;
 mod config;
 mod demo;
+mod determinism;
 mod engines;
 mod first_use;
 mod gauntlet;

@@ -33,6 +33,8 @@ const RASTER_FLAGS: &[&str] = &[
     // Without this, blurs and gradients depend on the CPU's instruction set.
     "--disable-skia-runtime-opts",
     "--disable-checker-imaging",
+    // Without this, a frame may be drawn, and shot, while some of its tiles are still blank.
+    "--run-all-compositor-stages-before-draw",
     "--force-color-profile=srgb",
     "--font-render-hinting=none",
     "--disable-lcd-text",

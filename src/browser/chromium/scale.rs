@@ -1,4 +1,4 @@
-//! Has a window drawn as a speck, except in its shots and while it takes input. The page can't tell.
+//! Draws a window at a tiny scale, except in its shots and while it takes input. The page can't tell.
 //!
 //! The compositor keeps each layer's scale, offset and tiles from frames that were drawn at real
 //! times, and they show in a shot. A shot sets the true scale by itself, so after a frame at another
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Far enough from 1 that even a layer with `will-change` gives up its scale.
-const SPECK: f64 = 1.0 / 1024.0;
+const SHRUNK: f64 = 1.0 / 1024.0;
 
 fn metrics(profile: &Profile, [width, height]: [u32; 2], scale: f64) -> Value {
     json!({ "width": width, "height": height, "screenWidth": width, "screenHeight": height,
@@ -22,30 +22,34 @@ fn metrics(profile: &Profile, [width, height]: [u32; 2], scale: f64) -> Value {
 }
 
 pub fn first_metrics(profile: &Profile) -> Value {
-    metrics(profile, profile.viewport, SPECK)
+    metrics(profile, profile.viewport, SHRUNK)
 }
 
 pub struct Scale {
     session: Session,
     profile: Profile,
     viewport: [u32; 2],
-    is_speck: bool,
-    /// Ends once a frame has been drawn as a speck. It is asked for early, so that shots seldom wait.
+    is_shrunk: bool,
+    /// Ends once a frame has been drawn shrunk. It is asked for early, so that shots seldom wait.
     frame: Option<BoxFuture<'static, Result<Value>>>,
 }
 
 impl Scale {
     pub fn new(session: Session, profile: Profile) -> Self {
-        Self { session, viewport: profile.viewport, profile, is_speck: true, frame: None }
+        Self { session, viewport: profile.viewport, profile, is_shrunk: true, frame: None }
     }
 
     async fn apply(&mut self) -> Result<()> {
-        let metrics = metrics(&self.profile, self.viewport, if self.is_speck { SPECK } else { 1.0 });
+        let metrics = metrics(&self.profile, self.viewport, if self.is_shrunk { SHRUNK } else { 1.0 });
         self.session.call("Emulation.setDeviceMetricsOverride", metrics).await.map(drop)
     }
 
-    async fn set(&mut self, is_speck: bool) -> Result<()> {
-        if std::mem::replace(&mut self.is_speck, is_speck) != is_speck { self.apply().await } else { Ok(()) }
+    async fn set(&mut self, is_shrunk: bool) -> Result<()> {
+        if std::mem::replace(&mut self.is_shrunk, is_shrunk) != is_shrunk {
+            self.apply().await
+        } else {
+            Ok(())
+        }
     }
 
     pub async fn resize(&mut self, viewport: [u32; 2]) -> Result<()> {
@@ -59,7 +63,7 @@ impl Scale {
     }
 
     pub async fn shrink(&mut self) -> Result<()> {
-        if !self.is_speck {
+        if !self.is_shrunk {
             self.set(true).await?;
             self.ask_for_frame();
         }
@@ -76,7 +80,7 @@ impl Scale {
         self.shrink().await?;
         if let Some(frame) = self.frame.take() {
             match frame.await.and_then(value_of) {
-                // A new document has been a speck from its start.
+                // A new document has been shrunk from its start.
                 Ok(_) | Err(Fault::Gone) => {}
                 Err(fault) => return Err(fault),
             }

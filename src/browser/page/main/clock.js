@@ -1,30 +1,7 @@
-// One clock behind everything that tells the time. It moves only when the worker says so.
-/* global scope, wrapMethod, wrapAccessor, wrapConstructor */
-/* exported clock, calendar, NativeDate */
+// Puts page time behind everything that tells the time.
+/* global scope, wrapMethod, wrapAccessor, wrapConstructor, clock, elapsed, calendar, peekCalendar */
 
-const clock = {
-  /** Page milliseconds since this realm began. */
-  time: 0,
-  /** The calendar's time, less `time`. */
-  offset: 0,
-  /** The calendar's time when this realm began. */
-  origin: 0,
-  /** How often the clock was read since the worker last let the page go on. */
-  reads: 0,
-  skew: 0,
-};
 const NativeDate = Date;
-const READS_OF_A_SPIN = 50_000;
-
-function elapsed() {
-  // A loop that waits for the clock has to end, and after the same number of rounds each time.
-  if (++clock.reads > READS_OF_A_SPIN) clock.skew += 1 / 64;
-  return clock.time + clock.skew;
-}
-
-function calendar() {
-  return Math.floor(clock.offset + elapsed());
-}
 
 wrapMethod(Date, "now", calendar);
 wrapConstructor("Date", (build, args) => build(args.length ? args : [calendar()]), {
@@ -93,9 +70,9 @@ wrapAccessor(scope.Document?.prototype, "lastModified", "get", () =>
     .replace(",", ""),
 );
 
-// The browser expires cookies by the real calendar, on which the page's tomorrow is long past.
+// The browser expires cookies by the real date, so an expiry on the page's calendar becomes a lifetime.
 wrapAccessor(scope.Document?.prototype, "cookie", "set", (native, self, [cookie]) => {
   const expiry = NativeDate.parse(/;\s*expires=([^;]*)/i.exec(cookie)?.[1] ?? "");
   const keeps = Number.isNaN(expiry) || /;\s*max-age=/i.test(cookie);
-  native.call(self, keeps ? cookie : `${cookie}; max-age=${Math.ceil((expiry - calendar()) / 1000)}`);
+  native.call(self, keeps ? cookie : `${cookie}; max-age=${Math.ceil((expiry - peekCalendar()) / 1000)}`);
 });

@@ -1,6 +1,7 @@
 // Knows the document's shadow roots, and when the browser has to draw before the page goes on.
-/* global scope, inDocument, listen, wrapMethod, wrapAccessor, nativeFrame, schedule, timerComesWithinFrame, idle, holdAnimations, watchMedia */
-/* exported drawing, needsFrame, liveRoots, adoptRoot, tendDocument, drawFrames, watchDocument */
+/* global scope, inDocument, listen, wrapMethod, wrapAccessor, nativeFrame, schedule, timerComesWithinFrame, idle, holdAnimations, watchMedia,
+   noteWork, nativePostTask */
+/* exported drawing, needsFrame, layOutChanges, liveRoots, adoptRoot, tendDocument, drawFrames, watchDocument */
 
 const drawing = {
   /** Something changed since the last turn. */
@@ -9,6 +10,10 @@ const drawing = {
   observed: false,
   /** Events wait for the next frame. */
   owed: false,
+  /** A task changed the DOM, and the page has not been laid out since. */
+  layoutIsDue: false,
+  /** Set between two frame callbacks, where a layout would be paid for in every frame. */
+  betweenFrameCallbacks: false,
 };
 const HOLD_STYLES = "* { caret-animation: manual !important; -webkit-tap-highlight-color: transparent !important }";
 /** @type {Set<WeakRef<ShadowRoot>>} */
@@ -21,7 +26,25 @@ const handedRoots = new WeakSet();
 const holdSheets = new WeakMap();
 /** @type {WeakSet<Document>} */
 const searchedDocuments = new WeakSet();
-const mutations = inDocument ? new MutationObserver(() => (drawing.changed = true)) : undefined;
+const mutations = inDocument ? new MutationObserver(noteMutation) : undefined;
+
+function noteMutation() {
+  drawing.changed = true;
+  noteWork();
+  // The parser stops at real moments, and style sheets may still be on their way.
+  if (drawing.layoutIsDue || document.readyState === "loading") return;
+  drawing.layoutIsDue = true;
+  nativePostTask?.(layOutChanges, { priority: "user-blocking" });
+}
+
+/**
+ * The browser may draw a frame between any two tasks, and the layout in it starts transitions and
+ * settles scrollbars. So we lay out after each task that changed the DOM, and a frame adds nothing.
+ */
+function layOutChanges() {
+  if (drawing.layoutIsDue && !drawing.betweenFrameCallbacks) document.documentElement?.getBoundingClientRect();
+  drawing.layoutIsDue = false;
+}
 
 function needsFrame() {
   return drawing.owed || (drawing.changed && drawing.observed);
@@ -105,6 +128,13 @@ function followRefresh() {
 
 function watchDocument() {
   watchRoot(document);
+  // The parser's last changes would otherwise be taken for a script's.
+  listen(scope, "readystatechange", () => {
+    if (document.readyState !== "interactive" || !mutations?.takeRecords().length) return;
+    drawing.changed = true;
+    noteWork();
+  });
+  listen(scope, "keydown pointerdown pointerup message", (event) => event.isTrusted && noteWork());
   listen(scope, "load", (event) => event.target === document && followRefresh());
   wrapMethod(Element.prototype, "attachShadow", (native, host, args) => {
     const root = native.apply(host, args);

@@ -1,5 +1,5 @@
 // Work that ends in real time. Its results reach the page in the order in which it was asked for.
-/* global inSharedScope, listen */
+/* global inSharedScope, listen, noteWork */
 /* exported pending, enqueue, inOrder, awaitEvent, nextInLine, advanceLine, anyFinish */
 
 /**
@@ -27,6 +27,7 @@ function enqueue(entry) {
       entry.deliver = deliver;
     } else {
       pending.delete(entry);
+      if (deliver) noteWork();
       deliver?.();
     }
     announceFinish();
@@ -65,6 +66,8 @@ function inOrder(what, promise) {
 function awaitEvent(entry, target, types) {
   const finish = enqueue(entry);
   listen(target, types, () => finish());
+  // The event comes at a real moment, so the work is noted as soon as the page waits for it.
+  queueMicrotask(noteWork);
 }
 
 function nextInLine() {
@@ -74,6 +77,7 @@ function nextInLine() {
 
 /** @param {Pending} entry */
 function advanceLine(entry) {
+  noteWork();
   if (!entry.deliver) return startEntry(entry);
   pending.delete(entry);
   return entry.deliver();

@@ -1,5 +1,5 @@
 // The page's own requests go out one at a time, so the server sees them in one order too.
-/* global openEnded, scope, inDocument, listen, wrapMethod, wrapConstructor, pending, enqueue, inOrder, awaitEvent, advanceLine */
+/* global openEnded, scope, inDocument, listen, wrapMethod, wrapConstructor, pending, enqueue, inOrder, awaitEvent, advanceLine, noteWork */
 
 const STREAM_TYPES = /event-stream|ndjson|jsonl|json-seq|stream\+json|mixed-replace/i;
 const nativeClone = Response.prototype.clone;
@@ -67,6 +67,7 @@ for (const name of ["EventSource", "WebSocket"]) {
     const stream = build(args);
     const entry = { what: name, request: { method: "GET", url: stream.url.replace(/^ws/, "http") } };
     awaitEvent(entry, stream, "open error close parity-closed");
+    listen(stream, "message", noteWork);
     return stream;
   });
 }

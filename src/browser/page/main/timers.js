@@ -1,8 +1,19 @@
 // Timers, frame callbacks and idle callbacks, on page time.
-/* global scope, clock, wrapMethod, nextTask, needsFrame */
+/* global scope, clock, moveClock, frameTime, promiseDelay, noteWork, forgetWork, wrapMethod, nextTask,
+   drawing, needsFrame, layOutChanges */
 /* exported schedule, timerComesWithinFrame, firstTimer, runTimers */
 
-/** @typedef {{ id: number, at: number, depth: number, run: () => void, every?: number }} Timer */
+/**
+ * @typedef {object} Timer
+ * @property {number} id
+ * @property {number} at
+ * @property {number} delay
+ * @property {number} depth
+ * @property {boolean} isFrame whether it is a frame callback or an idle callback
+ * @property {() => void} run
+ * @property {number} [every]
+ * @property {() => void} [showDelay] see `promiseDelay`
+ */
 
 const FRAME = 16;
 /** @type {Map<number, Timer>} in the order in which they were set */
@@ -20,9 +31,17 @@ let timerDepth = 0;
  */
 function schedule(run, delay, every, id = ++lastTimerId) {
   // As in browsers, so that an endless chain of timers lets time pass.
-  const least = timerDepth > 5 ? 4 : 0;
+  delay = Math.max(delay | 0, timerDepth > 5 ? 4 : 0);
+  const showDelay = promiseDelay(delay);
   timers.delete(id);
-  timers.set(id, { id, at: clock.time + Math.max(delay | 0, least), depth: timerDepth + 1, run, every });
+  timers.set(id, { id, at: clock.time + delay, delay, depth: timerDepth + 1, isFrame: false, run, every, showDelay });
+  return id;
+}
+
+/** @param {() => void} run */
+function scheduleForFrame(run) {
+  const [id, delay] = [++lastTimerId, FRAME - (clock.time % FRAME)];
+  timers.set(id, { id, at: clock.time + delay, delay, depth: timerDepth + 1, isFrame: true, run });
   return id;
 }
 
@@ -40,7 +59,10 @@ async function runTimers(until) {
     // Observers must see each frame's changes before the next one's timers run.
     if (ranOne && Math.ceil(timer.at / FRAME) > Math.ceil(clock.time / FRAME) && needsFrame()) break;
     ranOne = true;
-    clock.time = Math.max(clock.time, timer.at);
+    moveClock(timer.at);
+    timer.showDelay?.();
+    if (timer.delay) forgetWork();
+    else noteWork();
     timerDepth = timer.depth;
     if (timer.every === undefined) timers.delete(timer.id);
     else schedule(timer.run, timer.every, timer.every, timer.id);
@@ -49,8 +71,12 @@ async function runTimers(until) {
     } catch (error) {
       reportUncaught(error);
     }
+    const next = firstTimer();
+    drawing.betweenFrameCallbacks = timer.isFrame && next !== undefined && next.isFrame && next.at <= until;
     await nextTask();
+    layOutChanges();
   }
+  drawing.betweenFrameCallbacks = false;
   timerDepth = 0;
 }
 
@@ -66,10 +92,6 @@ function timerComesWithinFrame() {
   return (firstTimer()?.at ?? Infinity) <= clock.time + FRAME;
 }
 
-function untilNextFrame() {
-  return FRAME - (clock.time % FRAME);
-}
-
 wrapMethod(scope, "setTimeout", (_native, _self, [handler, delay, ...args]) =>
   schedule(timerCallback(handler, args), delay),
 );
@@ -77,14 +99,12 @@ wrapMethod(scope, "setInterval", (_native, _self, [handler, delay, ...args]) =>
   schedule(timerCallback(handler, args), delay, delay | 0),
 );
 for (const name of ["requestAnimationFrame", "webkitRequestAnimationFrame"]) {
-  wrapMethod(scope, name, (_native, _self, [callback]) =>
-    schedule(() => callback(clock.time + clock.skew), untilNextFrame()),
-  );
+  wrapMethod(scope, name, (_native, _self, [callback]) => scheduleForFrame(() => callback(frameTime())));
 }
 wrapMethod(scope, "requestIdleCallback", (_native, _self, [callback]) => {
   let remaining = 50;
   const deadline = { didTimeout: false, timeRemaining: () => Math.max(0, (remaining -= 1 / 16)) };
-  return schedule(() => callback(deadline), untilNextFrame());
+  return scheduleForFrame(() => callback(deadline));
 });
 for (const name of ["clearTimeout", "clearInterval", "cancelAnimationFrame", "webkitCancelAnimationFrame",
   "cancelIdleCallback"]) {

@@ -1,5 +1,5 @@
 // What the worker calls: it sets the time, lets one thing happen, and learns what is still open.
-/* global scope, alreadyControlled, inDocument, inSharedScope, idle, within, nativeFrame, clock, calendar, seedChance, childSeed,
+/* global scope, alreadyControlled, inDocument, inSharedScope, idle, within, nativeFrame, clock, moveClock, peekCalendar, seedChance, childSeed,
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, liveRoots, watchScript, scriptState, storyState */
@@ -48,7 +48,7 @@ let knownDocument;
 
 /** @returns {State} */
 function childState() {
-  return { calendar: calendar(), seed: childSeed() };
+  return { calendar: peekCalendar(), seed: childSeed() };
 }
 
 /** Where this frame is among its parent's, and so on up. */
@@ -84,14 +84,13 @@ function setTime(turn) {
   if (!passed && offset === clock.offset) return;
   allowed += passed;
   clock.offset = offset;
-  clock.reads = 0;
   catchUp();
   if (inDocument && passed) advanceAnimations(passed);
   tellWorkers({ ...turn, act: "sync" });
 }
 
 function catchUp() {
-  clock.time = Math.max(clock.time, Math.min(allowed, firstTimer()?.at ?? Infinity));
+  moveClock(Math.min(allowed, firstTimer()?.at ?? Infinity));
 }
 
 function timerIsDue() {
@@ -100,7 +99,6 @@ function timerIsDue() {
 
 /** @param {Turn} turn */
 async function step(turn) {
-  clock.reads = 0;
   const children = [...workers.values()];
   const sender = children.find((child) => child.inbox.length);
   const entry = nextInLine();

@@ -1,6 +1,6 @@
 // Dedicated workers take their turns from their parent, over the channel that carries the page's
 // own messages. An answer thus proves that every earlier message has been dealt with.
-/* global scope, inDocument, inSharedScope, listen, wrapMethod, wrapConstructor, within, nextTask, childState, takeTurn, begin, enqueue */
+/* global scope, inDocument, inSharedScope, listen, wrapMethod, wrapConstructor, within, nextTask, childState, takeTurn, begin, enqueue, noteWork */
 /* exported workers, askWorker, tellWorkers, deliverMessages, joinParent, traffic, reach */
 
 /**
@@ -82,6 +82,7 @@ function tellWorkers(turn) {
 /** @param {Child} child */
 async function deliverMessages(child) {
   for (const { data, ports } of child.inbox.splice(0)) {
+    noteWork();
     child.worker.dispatchEvent(new MessageEvent("message", { data, ports: [...ports] }));
     await nextTask();
   }
@@ -109,7 +110,7 @@ function joinParent() {
   const post = scope.postMessage.bind(scope);
   listen(scope, "message", async (event) => {
     const turn = event.data?.[MARK];
-    if (!turn) return;
+    if (!turn) return noteWork();
     event.stopImmediatePropagation();
     const status = takeTurn(turn);
     if (turn.act !== "sync") post({ [MARK]: await status });
