@@ -18,7 +18,7 @@ pub const REALM: &str = bundle!("main":
 
 /// Looks at the page, from a world that the page can't reach.
 pub const INSPECTOR: &str = bundle!("inspector":
-    "tree" "roles" "locate" "aim" "rules" "snapshot" "stills" "scrollers" "tour" "describe" "assets" "api");
+    "tree" "passwords" "roles" "locate" "aim" "rules" "snapshot" "stills" "scrollers" "tour" "describe" "assets" "api");
 
 /// The object that `REALM` leaves in the main world.
 pub const CONTROL: &str = "globalThis[Symbol.for('parity')]";

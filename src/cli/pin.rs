@@ -10,15 +10,12 @@ use bytesize::ByteSize;
 
 use crate::{
     model::{
-        comp::Comp,
-        job::Job,
-        plan::{NamedProfile, Scenario},
-        profile::Profile,
         report::{Report, Verdict},
         side::Side,
-        step::{Action, Area, Step, address_matches},
+        step::address_matches,
     },
     pipeline::{
+        comp::Comps,
         options::{Base, Candidate, Scope},
         pins::{Event, FOLDER, LOCK_FILE, Update},
         selection::Selection,
@@ -103,15 +100,16 @@ impl Args {
         let sides = sides::prepare(workspace, &self.base, &self.candidate, report)?;
         let mut testbed = Testbed::without_pins(workspace, sides, None, report)?;
         let selection = Selection::new(&testbed, None, report)?;
+        let comps = Comps::load(&testbed, &selection.comps, report)?;
         let run = |pins| {
             workspace.progress.stage("looking for outside requests");
-            testbed.pins = pins;
+            testbed.jobs.set_pins(pins);
             let problems = Mutex::new(BTreeSet::new());
             testbed.survey(&selection, |_, outcome| {
                 problems.lock().unwrap_or_else(PoisonError::into_inner).extend(outcome.problems().cloned());
             })?;
             let mut problems = problems.into_inner()?;
-            for job in selection.comps.iter().flat_map(|comp| comp_jobs(comp, &testbed)) {
+            for job in comps.jobs(&testbed) {
                 problems.extend(testbed.capture(Side::Candidate, &job)??.problems().cloned());
             }
             Ok(problems)
@@ -122,18 +120,4 @@ impl Args {
     fn chooses(&self, url: &str) -> bool {
         self.url.is_empty() || self.url.iter().any(|pattern| address_matches(pattern, url))
     }
-}
-
-/// Jobs that show a comp's page, and each of its states.
-fn comp_jobs(comp: &Comp, testbed: &Testbed) -> Vec<Job> {
-    let profile = Profile { engine: comp.engine, scheme: comp.scheme, ..Profile::default() };
-    let profile = NamedProfile { profile, ..NamedProfile::default() };
-    let open = [Step::new("goto", Action::Goto { url: comp.page.clone(), status: None })];
-    let capture =
-        [Step::new("capture", Action::Capture { name: "page".into(), area: Area::Page, blank: true })];
-    let job = |state: &[Step]| {
-        let steps = [&open[..], &comp.steps, state, &capture].concat();
-        testbed.job(&Scenario { steps, ..testbed.plan.shared.clone() }, &profile)
-    };
-    comp.states.iter().map(|state| job(&state.steps)).chain([job(&[])]).collect()
 }

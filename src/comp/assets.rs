@@ -39,11 +39,9 @@ impl Images<'_> {
         let textures: BTreeSet<_> =
             textures.filter_map(|(_, asset)| self.spec.assets.get(&asset.file)).map(Digest::of).collect();
         let mut faults = Vec::new();
-        for (address, bodies) in &self.outcome.served {
-            for body in bodies {
-                let objection = self.originals.objection_unless(&(self.blobs)(*body)?, &textures);
-                faults.extend(objection.map(|objection| format!("{address} {objection}")));
-            }
+        for (address, body) in self.outcome.footprint.kept_bodies() {
+            let objection = self.originals.objection_unless(&(self.blobs)(body)?, &textures);
+            faults.extend(objection.map(|objection| format!("{address} {objection}")));
         }
         let Some(observation) = self.outcome.assets.first() else {
             return Ok(Err("the page's images were not measured".into()));

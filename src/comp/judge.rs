@@ -34,7 +34,7 @@ pub struct Judged {
     pub images: BTreeMap<Digest, Vec<u8>>,
 }
 
-/// `seen` answers `jobs`, which are those of `Spec::jobs`.
+/// `seen` answers `jobs`, which were made from `Spec::scenarios`.
 pub fn judge(spec: &Spec, jobs: &[Job], seen: &[Seen], blobs: Blobs) -> Result<Judged> {
     let pictures = spec
         .targets
@@ -90,7 +90,7 @@ impl Judge<'_> {
             (status, format!("{step}: {}", stop.reason))
         } else if let Some(status) = capture.and_then(|capture| capture.http_error) {
             (Status::Fail, format!("{} gave HTTP {status}", self.spec.comp.page))
-        } else if let Some(gap) = capture.and_then(|capture| capture.gaps.first()) {
+        } else if let Some(gap) = outcome.footprint.gaps_of(0).next() {
             (Status::NotRun, format!("coverage gap {}: {}", gap.kind, gap.detail))
         } else if capture.is_some_and(|capture| capture.shots.len() > 1) {
             (Status::Fail, "the element doesn't fit the viewport: give the comp a larger `viewport`".into())

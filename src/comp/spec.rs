@@ -17,8 +17,8 @@ use crate::{
         Digest,
         asset::AssetQuery,
         comp::{Asset, Comp, CompView, Region, RegionKind, Scores, WHOLE_PAGE},
-        job::Job,
         outcome::Rect,
+        plan::{NamedProfile, Scenario},
         profile::Profile,
         step::{Action, Area, Step},
     },
@@ -103,20 +103,20 @@ impl Spec {
         )
     }
 
-    /// A job for each view, and then one for each state. A view's job asks first about every raster
-    /// image, and then about each of `measured_assets`. `base` has the clock, the mocks and the like.
-    pub fn jobs(&self, base: &Job) -> Vec<Job> {
+    /// A scenario for each view, and then one for each state. A view's asks first about every raster
+    /// image, and then about each of `measured_assets`. `shared` has the mocks, the timing and the like.
+    pub fn scenarios(&self, shared: &Scenario) -> Vec<(Scenario, NamedProfile)> {
         let of_views = self.targets.iter().map(|target| {
-            let mut job = self.job(base, target, &[]);
+            let (mut scenario, profile) = self.scenario(shared, target, &[]);
             let files = self.measured_assets(target).map(|(_, bytes)| Some(Digest::of(bytes)));
-            job.steps.extend([None].into_iter().chain(files).map(|file| {
+            scenario.steps.extend([None].into_iter().chain(files).map(|file| {
                 Step::new("measure images", Action::Asset(AssetQuery { file, area: target.area() }))
             }));
-            job
+            (scenario, profile)
         });
-        of_views
-            .chain(self.comp.states.iter().map(|state| self.job(base, &self.targets[0], &state.steps)))
-            .collect()
+        let of_states =
+            self.comp.states.iter().map(|state| self.scenario(shared, &self.targets[0], &state.steps));
+        of_views.chain(of_states).collect()
     }
 
     /// The image regions whose file exists, with its bytes.
@@ -124,7 +124,12 @@ impl Spec {
         target.assets().filter_map(|(region, asset)| Some((region, self.assets.get(&asset.file)?.as_slice())))
     }
 
-    fn job(&self, base: &Job, target: &Target, further_steps: &[Step]) -> Job {
+    fn scenario(
+        &self,
+        shared: &Scenario,
+        target: &Target,
+        further_steps: &[Step],
+    ) -> (Scenario, NamedProfile) {
         let comp = &self.comp;
         let open =
             Step::new(format!("goto {}", comp.page), Action::Goto { url: comp.page.clone(), status: None });
@@ -133,19 +138,21 @@ impl Spec {
             "capture",
             Action::Capture { name: comp.name.clone(), area: target.area(), blank: true },
         );
-        Job {
+        let scenario = Scenario {
+            name: comp.name.clone(),
             steps: [&[open], &comp.steps[..], further_steps, &[shoot]].concat(),
-            profile: Profile {
-                engine: comp.engine,
-                scheme: comp.scheme,
-                viewport: target.viewport(),
-                scale: f64::from(target.view.ratio),
-                ..Profile::default()
-            },
             // A comp has masks of its own, which its spec was checked with.
             rules: Vec::new(),
-            ..base.clone()
-        }
+            ..shared.clone()
+        };
+        let profile = Profile {
+            engine: comp.engine,
+            scheme: comp.scheme,
+            viewport: target.viewport(),
+            scale: f64::from(target.view.ratio),
+            ..Profile::default()
+        };
+        (scenario, NamedProfile { profile, ..NamedProfile::default() })
     }
 }
 

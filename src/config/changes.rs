@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::model::{
-    plan::{Excused, Plan, Scenario},
-    step::{RequestPattern, Step},
+    plan::{Dispensable, Excused, Plan, Scenario},
+    step::Step,
 };
 
 /// One line for each change. How a side is built and served is its own affair, and is left out.
@@ -94,25 +94,26 @@ fn settings(old: &Scenario, new: &Scenario) -> Vec<String> {
 
 /// All that a scenario lets pass or replaces, a line each.
 fn allowances(scenario: &Scenario) -> Vec<String> {
-    let request = |pattern: &RequestPattern| {
-        pattern.method.as_ref().map_or(pattern.url.clone(), |method| format!("{method} {}", pattern.url))
-    };
     let rules = scenario.rules.iter().map(|rule| format!("rule {rule}"));
     let mocks = scenario.mocks.iter().map(|mock| {
         let headers = mock.headers.iter().map(|(name, value)| format!("{name}: {value}"));
         let answer: Vec<_> =
             [mock.status.to_string()].into_iter().chain(mock.file.clone()).chain(headers).collect();
-        format!("mock of {} ({})", request(&mock.request), answer.join(", "))
+        format!("mock of {} ({})", mock.request, answer.join(", "))
     });
-    let polls = scenario.long_polls.iter().map(|poll| format!("long poll {}", request(poll)));
+    let polls = scenario.long_polls.iter().map(|poll| format!("long poll {poll}"));
     let gaps = scenario.gaps.iter().map(|gap| format!("accepted gap {gap:?}"));
     let excuses = scenario.excuses.iter().map(|excuse| match &excuse.covers {
         Excused::Status { request: pattern, status } => {
-            format!("excuse for {} × {status} from {}", excuse.count, request(pattern))
+            format!("excuse for {} × {status} from {pattern}", excuse.count)
         }
         Excused::Message(message) => format!("excuse for {} × {message:?}", excuse.count),
     });
-    rules.chain(mocks).chain(polls).chain(gaps).chain(excuses).collect()
+    let lacks = scenario.do_without.iter().map(|dispensable| match dispensable {
+        Dispensable::Request(pattern) => format!("doing without {pattern}"),
+        Dispensable::Message(message) => format!("doing without {message:?}"),
+    });
+    rules.chain(mocks).chain(polls).chain(gaps).chain(excuses).chain(lacks).collect()
 }
 
 /// `field: old → new` for each innermost field that differs.

@@ -50,6 +50,14 @@ pub(super) fn step(step: &Step) -> Refusal {
         Action::Readback(asked) => {
             path(&asked.url).and(pointer(asked.pointer.as_deref())).and(text(&asked.text))
         }
+        Action::Sent(sent) => {
+            let reads_body = sent.text != TextChecks::default() || sent.pointer.is_some();
+            refuse_if(
+                sent.count == Some(0) && reads_body,
+                "this expects no request, so there is no body to check",
+            )?;
+            address_pattern(&sent.request.url).and(pointer(sent.pointer.as_deref())).and(text(&sent.text))
+        }
         Action::Hold { request, .. } => address_pattern(&request.url),
         _ => Ok(()),
     }

@@ -13,7 +13,7 @@ use super::{
     Files,
     comp::{self, CompSpec},
     error::{Checked, Document},
-    noise::{self, MockSpec, RuleSpec},
+    noise::{self, DispensableSpec, MockSpec, RuleSpec},
     profiles::{self, ProfileSpec},
     recipes::{self, BuildSpec, SeedSpec, ServeSpec},
     scenario::{self, ScenarioSpec, TimingSpec},
@@ -53,6 +53,9 @@ pub(super) struct FileSpec {
     /// Addresses whose requests may stay unanswered.
     #[serde(default)]
     long_polls: Vec<At<String>>,
+    /// What the pages can do without, such as a tracker.
+    #[serde(default)]
+    do_without: Vec<At<DispensableSpec>>,
     #[serde(default)]
     timing: TimingSpec,
     build: Option<BuildSpec>,
@@ -143,6 +146,7 @@ fn assemble(spec: FileSpec, parts: &[Included]) -> Checked<Plan> {
             rules: noise::rules(&spec.rule)?,
             mocks: noise::mocks(&spec.mock)?,
             long_polls: noise::long_polls(&spec.long_polls)?,
+            do_without: noise::do_without(&spec.do_without)?,
             gaps: spec.gaps,
             ..Scenario::default()
         },

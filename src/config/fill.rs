@@ -21,7 +21,7 @@ use super::{
 };
 use crate::model::{
     job::{DEFAULT_NOW, parse_instant},
-    plan::{Each, Excused, Plan, Scenario},
+    plan::{Dispensable, Each, Excused, Plan, Scenario},
     protocol::Exports,
     step::{Action, ClockChange},
 };
@@ -148,6 +148,10 @@ fn check_again(scenario: &Scenario) -> Refusal {
     scenario.excuses.iter().try_for_each(|excuse| match &excuse.covers {
         Excused::Message(message) => noise::check_message(message),
         Excused::Status { .. } => Ok(()),
+    })?;
+    scenario.do_without.iter().try_for_each(|dispensable| match dispensable {
+        Dispensable::Message(message) => noise::check_message(message),
+        Dispensable::Request(_) => Ok(()),
     })?;
     profiles::check_cookies(&scenario.state.cookies)
 }

@@ -1,4 +1,4 @@
-//! What a config may take out of a check: rules, mocks, long polls and excuses.
+//! What a config may take out of a check: rules, mocks, long polls, excuses and `do_without`.
 //!
 //! Each of them hides something, so one that would hide everything is refused.
 
@@ -15,7 +15,7 @@ use super::{
 use crate::model::{
     job::{Mock, RewriteScope, Rule},
     outcome::Problem,
-    plan::{Excuse, Excused},
+    plan::{Dispensable, Excuse, Excused},
     step::RequestPattern,
 };
 
@@ -44,6 +44,7 @@ enum Scope {
     Text,
     Attributes,
     Errors,
+    Effects,
 }
 
 /// Answers requests in the server's place.
@@ -81,6 +82,23 @@ pub(super) struct ExcuseSpec {
     count: Option<usize>,
 }
 
+/// A request or an error that may fail on both sides without the page being broken.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "DoWithout")]
+pub(super) struct DispensableSpec {
+    /// A path of the app or a whole outside URL. `*` stands for any text.
+    url: Option<String>,
+    /// The default is any method.
+    method: Option<Method>,
+    /// A piece of the error's line, in place of `url`.
+    message: Option<String>,
+}
+
+pub(super) fn do_without(specs: &[At<DispensableSpec>]) -> Checked<Vec<Dispensable>> {
+    specs.iter().map(|spec| spec.blame(dispensable(spec))).collect()
+}
+
 pub(super) fn rules(specs: &[At<RuleSpec>]) -> Checked<Vec<Rule>> {
     specs.iter().map(|spec| spec.blame(rule(spec))).collect()
 }
@@ -110,6 +128,7 @@ fn rule(spec: &RuleSpec) -> Result<Rule, String> {
                 None | Some(Scope::Text) => RewriteScope::Text,
                 Some(Scope::Attributes) => RewriteScope::Attributes,
                 Some(Scope::Errors) => RewriteScope::Errors,
+                Some(Scope::Effects) => RewriteScope::Effects,
             },
         },
         (None, None, Some(css)) if !rewrites && spec.on.is_none() => Rule::Mask { css: css.0.clone() },
@@ -187,6 +206,16 @@ fn excuse(spec: &ExcuseSpec) -> Result<Excuse, String> {
     Ok(Excuse { covers, count: spec.count.unwrap_or(1) })
 }
 
+fn dispensable(spec: &DispensableSpec) -> Result<Dispensable, String> {
+    match (&spec.url, &spec.message) {
+        (Some(url), None) => narrow_request(url, spec.method.clone()).map(Dispensable::Request),
+        (None, Some(message)) if spec.method.is_none() => {
+            check_message(message).map(|()| Dispensable::Message(message.clone()))
+        }
+        _ => Err("an entry of `do_without` has either `url` or `message`".into()),
+    }
+}
+
 /// Refuses a piece that every problem of some kind has in its line.
 pub(super) fn check_message(message: &str) -> Refusal {
     let empty = String::new;
@@ -202,7 +231,7 @@ pub(super) fn check_message(message: &str) -> Refusal {
         piece.chars().count() < 3
             || bare_problems.iter().any(|problem| problem.to_string().to_lowercase().contains(&piece)),
         format!(
-            "{message:?} would excuse unrelated errors: quote more of the message, or give `url` and `status`"
+            "{message:?} would excuse unrelated errors: quote more of the message, or name the request by its `url`"
         ),
     )
 }

@@ -9,7 +9,7 @@ use super::{
     checks::{self, Refusal, refuse_if},
     error::Checked,
     fill,
-    noise::{self, ExcuseSpec, MockSpec, RuleSpec},
+    noise::{self, DispensableSpec, ExcuseSpec, MockSpec, RuleSpec},
     profiles,
     sequences::Sequences,
     step::StepSpec,
@@ -30,7 +30,7 @@ use crate::model::{
 pub(super) struct ScenarioSpec {
     /// What the report and `--only` call it.
     pub name: At<Text>,
-    /// With an `expect` or a `readback` among them, the scenario is also a journey.
+    /// With an `expect`, a `readback` or a `sent` among them, the scenario is also a journey.
     steps: Vec<At<StepSpec>>,
     /// Repeats it for each `{item}` of this list, or of the list that the seed exports by this name.
     #[schemars(with = "Option<TextOr<Vec<serde_json::Value>>>")]
@@ -49,6 +49,9 @@ pub(super) struct ScenarioSpec {
     /// Addresses whose requests may stay unanswered.
     #[serde(default)]
     long_polls: Vec<At<String>>,
+    /// What the pages can do without, such as a tracker.
+    #[serde(default)]
+    do_without: Vec<At<DispensableSpec>>,
     /// The kinds of coverage gap that are known and accepted.
     #[serde(default)]
     gaps: Vec<String>,
@@ -104,6 +107,7 @@ pub(super) fn scenario(spec: &ScenarioSpec, sequences: &Sequences, plan: &Plan) 
         mocks: [noise::mocks(&spec.mocks)?, shared.mocks.clone()].concat(),
         long_polls: [shared.long_polls.clone(), noise::long_polls(&spec.long_polls)?].concat(),
         excuses: noise::excuses(&spec.excuses)?,
+        do_without: [shared.do_without.clone(), noise::do_without(&spec.do_without)?].concat(),
         gaps: [&shared.gaps[..], &spec.gaps].concat(),
     };
     if !scenario.is_journey() {

@@ -39,6 +39,7 @@ const VERBS: &[(&str, &[&str])] = &[
     ("expect", &["text", "contains", "lacks", "words", "value", "count", "visible", "attributes"]),
     ("expect_url", &[]),
     ("readback", &["status", "pointer", "text", "contains", "lacks", "words"]),
+    ("sent", &["method", "count", "pointer", "text", "contains", "lacks", "words"]),
     ("eval", &[]),
     ("run", &["background"]),
     ("window", &[]),
@@ -112,6 +113,8 @@ pub(super) struct StepSpec {
     pub expect_url: Option<String>,
     /// Asks the server for this path, and checks its answer.
     pub readback: Option<String>,
+    /// Checks the last request that the page has sent to this address. `*` stands for any text.
+    pub sent: Option<String>,
     /// Runs script in the page. The report shows it.
     pub eval: Option<Text>,
     /// Runs a shell command beside the app.
@@ -131,7 +134,7 @@ pub(super) struct StepSpec {
     pub status: Option<Status>,
     /// The mouse button.
     pub button: Option<ButtonSpec>,
-    /// How many clicks, or how many visible elements must match.
+    /// How many clicks, or how many visible elements or requests must match.
     pub count: Option<usize>,
     /// The element to drop onto.
     pub to: Option<LocatorSpec>,
@@ -169,7 +172,7 @@ pub(super) struct StepSpec {
     pub background: Option<bool>,
     /// The address to hold. `*` stands for any text.
     pub url: Option<String>,
-    /// Holds only a request with this method.
+    /// Takes only a request with this method.
     pub method: Option<Method>,
 }
 

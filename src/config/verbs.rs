@@ -6,8 +6,8 @@ use super::{
     values::{ProjectPath, TextOr, instant_text},
 };
 use crate::model::step::{
-    Action, Area, Button, ClockChange, DragEnd, Expectation, Locator, Readback, RequestPattern, Step,
-    TextChecks,
+    Action, Area, Button, ClockChange, DragEnd, Expectation, Locator, Readback, RequestPattern, SentRequest,
+    Step, TextChecks,
 };
 
 const MAX_LABEL_CHARACTERS: usize = 80;
@@ -96,6 +96,10 @@ fn action(verb: &str, spec: StepSpec) -> Result<Action, String> {
         }
         StepSpec { readback: Some(url), pointer, .. } => {
             Action::Readback(Readback { url, status, pointer, text })
+        }
+        StepSpec { sent: Some(url), method, count, pointer, .. } => {
+            let request = RequestPattern { url, method: method.map(|method| method.0) };
+            Action::Sent(SentRequest { request, count, pointer, text })
         }
         StepSpec { eval: Some(script), .. } => Action::Eval { script: script.0 },
         StepSpec { run: Some(command), background, .. } => {
@@ -202,6 +206,7 @@ fn label(verb: &str, action: &Action) -> String {
         Action::SelectText { text, .. } | Action::Type { text } | Action::Paste { text } => {
             format!("{text:?}")
         }
+        Action::Sent(sent) => sent.request.to_string(),
         Action::Upload { files, .. } => files.join(", "),
         Action::Resize { viewport: [width, height] } => format!("{width}×{height}"),
         Action::Wait { duration } => humantime::format_duration(*duration).to_string(),

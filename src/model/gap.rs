@@ -28,6 +28,7 @@ pub enum GapKind {
     EndlessScroll,
     HeldScroll,
     EndlessStream,
+    EndlessMedia,
     EndlessRedirect,
     Flood,
 
@@ -42,6 +43,13 @@ pub enum GapKind {
     UnsupportedStep,
     Video,
     Webgl,
+}
+
+impl GapKind {
+    /// Whether a faster machine might not have had it.
+    pub fn depends_on_real_time(self) -> bool {
+        matches!(self, Self::EndlessStream | Self::EndlessMedia)
+    }
 }
 
 impl fmt::Display for GapKind {

@@ -17,6 +17,12 @@ use super::{
 /// Where every page of either side lives, as the browser sees it.
 pub const ORIGIN: &str = "http://localhost:4173";
 
+/// A path with its query for the app's origin, and a whole URL for any other.
+pub fn address_of(url: &str) -> String {
+    let url = url.split('#').next().unwrap_or_default();
+    url.strip_prefix(ORIGIN).filter(|path| path.starts_with('/')).unwrap_or(url).into()
+}
+
 /// The page's clock, unless the config or the seed sets another: 2025-06-16T12:00:00Z.
 pub const DEFAULT_NOW: Timestamp = Timestamp::constant(1_750_075_200, 0);
 
@@ -38,6 +44,8 @@ pub struct Job {
     pub files: BTreeMap<String, Digest>,
     /// Areas whose elements and styles the outcome should describe.
     pub inspect: Vec<Inspect>,
+    /// The body of each answer becomes a blob of the outcome.
+    pub keeps_answers: bool,
 }
 
 impl Default for Job {
@@ -54,6 +62,7 @@ impl Default for Job {
             long_polls: Vec::new(),
             files: BTreeMap::new(),
             inspect: Vec::new(),
+            keeps_answers: false,
         }
     }
 }
@@ -115,6 +124,8 @@ pub enum RewriteScope {
     Attributes,
     /// Error lines.
     Errors,
+    /// What the page sent, downloaded, copied or said in a dialog.
+    Effects,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

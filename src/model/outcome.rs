@@ -1,13 +1,11 @@
 //! What a worker saw when it ran a job. Images and DOM snapshots are blobs, named by digest.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fmt,
-};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, asset::AssetObservation, gap::Gap};
+pub use super::problem::Problem;
+use super::{Digest, asset::AssetObservation, footprint::Footprint};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
@@ -21,10 +19,7 @@ pub struct Outcome {
     pub stop: Option<Stop>,
     /// How often each of the job's rules matched.
     pub rule_matches: Vec<usize>,
-    /// Each path of a static build that was looked up, and what was there.
-    pub reads: BTreeMap<String, Option<Digest>>,
-    /// Each body that was served, as a blob, by address. Kept for jobs that measure assets.
-    pub served: BTreeMap<String, BTreeSet<Digest>>,
+    pub footprint: Footprint,
     /// One for each `Action::Asset`.
     pub assets: Vec<AssetObservation>,
     /// The engine's name and version, and the settings that decide how it draws.
@@ -48,7 +43,7 @@ impl Outcome {
             .flat_map(|capture| capture.shots.iter().map(|shot| shot.png).chain([capture.dom]));
         of_captures
             .chain(self.stop.as_ref().and_then(|stop| stop.screenshot))
-            .chain(self.served.values().flatten().copied())
+            .chain(self.footprint.kept_bodies().into_iter().map(|(_, body)| body))
             .chain(self.assets.iter().flat_map(AssetObservation::blobs))
     }
 }
@@ -70,7 +65,6 @@ pub struct Capture {
     pub dom: Digest,
     /// What went wrong since the capture before, sorted.
     pub problems: Vec<Problem>,
-    pub gaps: Vec<Gap>,
     /// Nothing is drawn, and the step didn't say that it expects that.
     pub blank: bool,
     /// The HTTP error that the page's address gave, unless the step expects it.
@@ -120,50 +114,6 @@ pub struct Element {
     pub styles: BTreeMap<String, String>,
     /// Why it may not hold still, such as being a canvas or a video.
     pub restless: Option<String>,
-}
-
-/// Something that went wrong in the page.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Problem {
-    /// An uncaught exception or rejection.
-    Page {
-        message: String,
-    },
-    Console {
-        message: String,
-    },
-    /// An answer with a status of 400 or more. Addresses of the app are paths.
-    Http {
-        method: String,
-        address: String,
-        status: u16,
-    },
-    /// A request that got no answer.
-    Failed {
-        method: String,
-        address: String,
-        cause: String,
-    },
-    /// A request to another origin, which has no pin and no mock.
-    Blocked {
-        method: String,
-        address: String,
-    },
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Page { message } => write!(f, "page error: {message}"),
-            Self::Console { message } => write!(f, "console error: {message}"),
-            Self::Http { method, address, status } => write!(f, "HTTP {status}: {method} {address}"),
-            Self::Failed { method, address, cause } => {
-                write!(f, "request failed: {method} {address} ({cause})")
-            }
-            Self::Blocked { method, address } => write!(f, "outside request blocked: {method} {address}"),
-        }
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     comp::Comp,
     job::{Mock, Rule, Timing},
+    problem::Problem,
     profile::{BrowserState, Profile},
     protocol::{Routing, ServerRecipe},
     step::{Action, RequestPattern, Step},
@@ -109,6 +110,7 @@ pub struct Scenario {
     pub mocks: Vec<Mock>,
     pub long_polls: Vec<RequestPattern>,
     pub excuses: Vec<Excuse>,
+    pub do_without: Vec<Dispensable>,
     /// The kinds of coverage gap that are known and accepted.
     pub gaps: Vec<String>,
 }
@@ -116,7 +118,7 @@ pub struct Scenario {
 impl Scenario {
     /// A journey is also judged on the candidate alone.
     pub fn is_journey(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step.action, Action::Expect(_) | Action::Readback(_)))
+        self.steps.iter().any(Step::asserts)
     }
 
     pub fn runs_in(&self, profile: &str) -> bool {
@@ -164,4 +166,40 @@ pub enum Excused {
     },
     /// A piece of the problem's line.
     Message(String),
+}
+
+impl Excuse {
+    pub fn covers(&self, problem: &Problem) -> bool {
+        match (&self.covers, problem) {
+            (Excused::Message(piece), _) => problem.to_string().contains(piece),
+            (Excused::Status { request, status: excused }, Problem::Http { method, address, status }) => {
+                status == excused && request.matches(method, address)
+            }
+            (Excused::Status { .. }, _) => false,
+        }
+    }
+}
+
+/// Something that may fail without the page being broken.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dispensable {
+    Request(RequestPattern),
+    /// A piece of the problem's line.
+    Message(String),
+}
+
+impl Dispensable {
+    pub fn covers(&self, problem: &Problem) -> bool {
+        match (self, problem) {
+            (Self::Message(piece), _) => problem.to_string().contains(piece),
+            (
+                Self::Request(request),
+                Problem::Http { method, address, .. }
+                | Problem::Failed { method, address, .. }
+                | Problem::Blocked { method, address },
+            ) => request.matches(method, address),
+            (Self::Request(_), Problem::Page { .. } | Problem::Console { .. }) => false,
+        }
+    }
 }

@@ -19,6 +19,11 @@ impl Step {
     pub fn new(label: impl Into<String>, action: Action) -> Self {
         Self { label: label.into(), action, unavailable: None }
     }
+
+    /// Whether it has a result of its own, which makes its scenario a journey.
+    pub fn asserts(&self) -> bool {
+        matches!(self.action, Action::Expect(_) | Action::Readback(_) | Action::Sent(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,6 +114,7 @@ pub enum Action {
     },
     Expect(Expectation),
     Readback(Readback),
+    Sent(SentRequest),
     /// Runs script in the page, and awaits it if it gives a promise.
     Eval {
         script: String,
@@ -250,6 +256,17 @@ pub struct Readback {
     pub text: TextChecks,
 }
 
+/// Checks the last request that the page has sent to an address.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SentRequest {
+    pub request: RequestPattern,
+    /// How many it has sent there in all. The default is at least one.
+    pub count: Option<usize>,
+    /// Checks the value at this JSON pointer, and not the whole body. A form counts as an object.
+    pub pointer: Option<String>,
+    pub text: TextChecks,
+}
+
 /// Picks requests by address and method.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RequestPattern {
@@ -257,6 +274,13 @@ pub struct RequestPattern {
     /// Without a `?`, it matches whatever the query is.
     pub url: String,
     pub method: Option<String>,
+}
+
+impl fmt::Display for RequestPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.method.iter().try_for_each(|method| write!(f, "{method} "))?;
+        f.write_str(&self.url)
+    }
 }
 
 impl RequestPattern {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::judge::{LATER_PROBLEMS, Round};
+use super::judge::{AFTER_LAST_CAPTURE, Round};
 use crate::{
     compare::{self, TextChange},
     model::{
@@ -102,7 +102,7 @@ pub fn text_change(store: &Store, check: &Check, outcomes: [&Outcome; 2]) -> Res
         (Layer::Errors, [Some(old), Some(new)]) => Some(compare::errors(&old.problems, &new.problems)),
         (Layer::Errors, [None, None]) => {
             let [old, new]: [Vec<Problem>; 2] = outcomes.map(|outcome| match check.name.as_str() {
-                LATER_PROBLEMS => outcome.later_problems.clone(),
+                AFTER_LAST_CAPTURE => outcome.later_problems.clone(),
                 _ => outcome.problems().cloned().collect(),
             });
             (old != new).then(|| compare::errors(&old, &new))

@@ -38,11 +38,18 @@ impl Output for Probed {}
 pub struct Engines(BTreeMap<Engine, Result<Probed, NoEngine>>);
 
 impl Engines {
-    /// Probes the engines of these profiles, and describes them in the report.
-    pub fn probe(host: &Host, profiles: &[NamedProfile], report: &mut Report) -> Result<Self> {
-        let engines = Vec::from_iter(BTreeSet::from_iter(profiles.iter().map(|named| named.profile.engine)));
+    /// Probes the engines of these profiles, and describes them in the report. `others` are only probed.
+    pub fn probe(
+        host: &Host,
+        profiles: &[NamedProfile],
+        others: impl IntoIterator<Item = Engine>,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let of_profiles = BTreeSet::from_iter(profiles.iter().map(|named| named.profile.engine));
+        let engines = Vec::from_iter(&of_profiles | &BTreeSet::from_iter(others));
         let probed = BTreeMap::from_iter(host.map(&engines, |&engine| Ok((engine, probe(host, engine)?)))?);
-        let fingerprints: Vec<_> = probed.values().flatten().map(|probed| probed.fingerprint).collect();
+        let fingerprints: Vec<_> =
+            of_profiles.iter().flat_map(|engine| &probed[engine]).map(|probed| probed.fingerprint).collect();
         if !fingerprints.is_empty() {
             report.runtime.fingerprint = Digest::of_value(&fingerprints).to_string();
         }

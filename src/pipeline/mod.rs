@@ -9,6 +9,7 @@ pub mod comp;
 mod confirm;
 mod evidence;
 pub mod fingerprint;
+pub mod jobs;
 mod judge;
 pub mod merge;
 pub mod options;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     CAPTURE_CODE,
+    judge::steadiness,
     testbed::{Testbed, runs_helpers},
 };
 use crate::{
@@ -31,27 +32,20 @@ impl Output for Record {
     }
 
     fn variant(&self) -> Digest {
-        Digest::of_value(&self.outcome.reads)
+        Digest::of_value(&self.outcome.footprint.reads())
     }
 }
 
-impl Record {
-    /// A page that showed nothing might have been unlucky, and would then stay so.
-    pub fn is_worth_keeping(&self) -> bool {
-        let shows =
-            self.outcome.captures.iter().all(|capture| !capture.blank && capture.http_error.is_none());
-        self.outcome.stop.is_none() && (shows || self.confirmed)
-    }
-}
-
-/// This machine's note that a job differed from itself on the files that it read.
+/// This machine's note that an outcome didn't repeat. A remote may still offer that outcome.
 #[derive(Serialize, Deserialize)]
-struct Unsteady;
+struct Withdrawn;
 
-impl Output for Unsteady {}
+impl Output for Withdrawn {}
 
-fn unsteady_key(key: &Key, outcome: &Outcome) -> Key {
-    Key::new(Stage::Probe, "unsteady").with("job", &key.digest()).with("files", &outcome.reads)
+fn withdrawal_key(key: &Key, outcome: &Outcome) -> Key {
+    Key::new(Stage::Probe, "withdrawn")
+        .with("job", &key.digest())
+        .with("outcome", &steadiness::shown(outcome))
 }
 
 /// What one side brings to each key, worked out once.
@@ -101,30 +95,24 @@ impl<'a> Reuse<'a> {
         if has_helpers { key.with("helpers' files", &self.checks) } else { key }
     }
 
-    /// The first path at which this side's build is not what the outcome found.
-    fn first_change<'o>(&self, outcome: &'o Outcome) -> Option<&'o String> {
-        let changed = |(path, found): &(&String, &Option<Digest>)| self.files.get(*path) != found.as_ref();
-        outcome.reads.iter().find(changed).map(|(path, _)| path)
-    }
-
-    /// Whether this side has what an outcome of the same key read.
-    pub fn answers(&self, outcome: &Outcome) -> bool {
-        self.first_change(outcome).is_none()
+    /// What this side serves, if it is a static build.
+    pub fn files(&self) -> &BTreeMap<String, Digest> {
+        &self.files
     }
 
     pub fn find(&self, key: &Key) -> Option<Record> {
-        self.testbed.workspace.store().find(key, |record: &Record| self.answers(&record.outcome))
+        let store = self.testbed.workspace.store();
+        store.find(key, |Record { outcome, .. }| {
+            outcome.footprint.first_change(&self.files).is_none()
+                && store.variants::<Withdrawn>(&withdrawal_key(key, outcome)).is_empty()
+        })
     }
 
-    /// Takes an outcome that didn't repeat out of the cache, and remembers that it didn't.
+    /// Takes an outcome that didn't repeat out of the cache, for good.
     pub fn withdraw(&self, key: &Key, record: &Record) -> Result<()> {
         let store = self.testbed.workspace.store();
         store.forget(key, record);
-        store.save(&unsteady_key(key, &record.outcome), &Unsteady)
-    }
-
-    pub fn was_withdrawn(&self, key: &Key, outcome: &Outcome) -> bool {
-        self.testbed.workspace.store().find(&unsteady_key(key, outcome), |_: &Unsteady| true).is_some()
+        store.save(&withdrawal_key(key, &record.outcome), &Withdrawn)
     }
 
     pub fn why_missing(&self, key: &Key) -> String {
@@ -135,8 +123,8 @@ impl<'a> Reuse<'a> {
     }
 
     pub fn change_from(&self, outcome: &Outcome) -> Option<String> {
-        let path = self.first_change(outcome)?;
-        Some(match (outcome.reads[path], self.files.get(path)) {
+        let path = outcome.footprint.first_change(&self.files)?;
+        Some(match (outcome.footprint.reads()[path], self.files.get(path)) {
             (None, _) => format!("{path} was added"),
             (_, None) => format!("{path} was removed"),
             _ => format!("{path} changed"),

@@ -10,7 +10,6 @@ use super::{
     confirm::Comparer,
     fingerprint::Engines,
     options::{Base, Candidate, Part},
-    reuse::Reuse,
     selection::Selection,
     sides, tally,
     testbed::Testbed,
@@ -42,10 +41,10 @@ impl Run {
         let testbed = Testbed::new(workspace, sides, self.seed.as_deref(), report)?;
         let selection = Selection::new(&testbed, self.shard, report)?;
         let comps = Comps::load(&testbed, &selection.comps, report)?;
-        let engines = Engines::probe(&workspace.host, &selection.profiles, report)?;
+        let of_comps = selection.comps.iter().map(|comp| comp.engine);
+        let engines = Engines::probe(&workspace.host, &selection.profiles, of_comps, report)?;
 
-        let reuse = [Reuse::new(&testbed, Side::Reference)?, Reuse::new(&testbed, Side::Candidate)?];
-        let comparer = Comparer { testbed: &testbed, reuse, afresh: self.no_cache };
+        let comparer = Comparer::new(&testbed, self.no_cache)?;
         let tasks = selection.tasks();
         if !self.no_cache {
             let runnable = tasks.iter().filter_map(|task| {
@@ -56,7 +55,7 @@ impl Run {
         tally::each_task(workspace, &tasks, &engines, report, |task, fingerprint| {
             comparer.compare(task, fingerprint)
         })?;
-        comps.check(&testbed, report)?;
+        comps.check(&testbed, &engines, (!self.no_cache).then(|| comparer.reuse(Side::Candidate)), report)?;
         report.results.extend(selection.dropped);
         tally::tidy(report);
         acceptances.apply(report);

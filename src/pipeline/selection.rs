@@ -18,7 +18,7 @@ use crate::{
     },
 };
 
-/// A scenario as each side runs it. A side that lacks the page, or has nothing to compare, has none.
+/// A scenario as each side runs it. A side that lacks the page has none.
 type Sided = [Option<Scenario>; 2];
 
 pub struct Selection {
@@ -46,7 +46,7 @@ impl<'a> Task<'a> {
     }
 
     pub fn jobs(&self, testbed: &Testbed) -> [Option<Job>; 2] {
-        self.sided.each_ref().map(|scenario| Some(testbed.job(scenario.as_ref()?, self.profile)))
+        self.sided.each_ref().map(|scenario| Some(testbed.jobs.job(scenario.as_ref()?, self.profile)))
     }
 }
 
@@ -169,10 +169,7 @@ fn scenarios(testbed: &Testbed) -> Result<Vec<Sided>> {
             found.entry(name).or_default()[side] = Some(scenario);
         }
     }
-    let listed = testbed.plan.scenarios.iter().map(|scenario| {
-        let compared = scenario.capture_names().next().is_some() || !scenario.is_journey();
-        [compared.then(|| scenario.clone()), Some(scenario.clone())]
-    });
+    let listed = testbed.plan.scenarios.iter().map(|scenario| Side::BOTH.map(|_| Some(scenario.clone())));
     Ok(listed.chain(found.into_values()).collect())
 }
 

@@ -1,12 +1,11 @@
 //! Two built sides made ready to capture: seeded, with their workers and all that a job names.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 
 use super::{
-    pins::{self, Pins},
+    jobs::JobMaker,
+    pins,
     pool::{App, NoEngine, Pool, not_run},
     seed::{Seed, Seeder},
     selection::Selection,
@@ -19,8 +18,7 @@ use crate::{
         Digest,
         job::{Inspect, Job},
         outcome::Outcome,
-        plan::{NamedProfile, Plan, Scenario},
-        profile::BrowserState,
+        plan::Plan,
         report::Report,
         side::Side,
         step::{Action, Step},
@@ -34,12 +32,10 @@ pub struct Testbed<'a> {
     /// The candidate's plan, with the seed's values filled in.
     pub plan: Plan,
     pub pools: [Pool<'a>; 2],
-    pub pins: Pins,
+    pub jobs: JobMaker,
     pub(super) seed: Seed,
     /// The candidate's files that the seed and helper commands run in, if any do.
     checks: Option<Tree>,
-    /// Those that scenarios upload, or that mocks answer with.
-    files: BTreeMap<String, Digest>,
     /// The plan and the checks hold nothing that is not in some commit.
     committed_plan: bool,
 }
@@ -53,11 +49,12 @@ impl<'a> Testbed<'a> {
         saved_seed: Option<&Utf8Path>,
         report: &mut Report,
     ) -> Result<Self> {
-        let testbed = Self::without_pins(workspace, sides, saved_seed, report)?;
+        let mut testbed = Self::without_pins(workspace, sides, saved_seed, report)?;
         let source = testbed.sides[Side::Candidate].draft.files(workspace);
         let pins = pins::load(&*source, &workspace.config_folder, |bytes| workspace.store().put(bytes))?;
         drop(source);
-        Ok(Self { pins, ..testbed })
+        testbed.jobs.set_pins(pins);
+        Ok(testbed)
     }
 
     /// For `parity pin`, which must work when the locked files are lost.
@@ -93,17 +90,8 @@ impl<'a> Testbed<'a> {
         report.seed = new.plan.seed.is_some().then(|| seed.digest());
         let plan = config::resolve(&new.plan, &seed.exports)?;
 
-        let (source, store) = (new.files(workspace), workspace.store());
-        let named: BTreeSet<_> =
-            plan.scenarios.iter().chain([&plan.shared]).flat_map(Scenario::files).collect();
-        let files = named.into_iter().map(|path| {
-            let bytes = source.read(path)?.with_context(|| {
-                format!("the config names {path}, which the candidate lacks; does git ignore it?")
-            })?;
-            Ok((path.to_owned(), store.put(bytes)?))
-        });
-        let files = files.collect::<Result<_>>()?;
-        drop(source);
+        let scenarios = plan.scenarios.iter().chain([&plan.shared]);
+        let jobs = JobMaker::new(&plan, scenarios, &*new.files(workspace), workspace.store())?;
 
         let pools = sides.each_ref().map(|side| {
             let data = report.seed.map(|_| seed.data.clone());
@@ -112,35 +100,11 @@ impl<'a> Testbed<'a> {
                 App { data, checks: checks.clone().filter(|_| has_helpers), ..side.app.clone() },
             )
         });
-        Ok(Self { workspace, sides, plan, pools, pins: Pins::default(), seed, checks, files, committed_plan })
+        Ok(Self { workspace, sides, plan, pools, jobs, seed, checks, committed_plan })
     }
 
     pub(super) fn seeder(&self) -> Option<Seeder<'_>> {
         seeder(self.workspace, &self.sides, self.checks.as_ref())
-    }
-
-    pub fn job(&self, scenario: &Scenario, profile: &NamedProfile) -> Job {
-        let merged = |part: fn(&BrowserState) -> &BTreeMap<String, String>| {
-            part(&profile.state).clone().into_iter().chain(part(&scenario.state).clone()).collect()
-        };
-        let files = scenario.files().into_iter().filter_map(|path| self.files.get_key_value(path));
-        Job {
-            steps: scenario.steps.clone(),
-            profile: profile.profile.clone(),
-            now: config::now(&self.plan),
-            state: BrowserState {
-                cookies: merged(|state| &state.cookies),
-                local_storage: merged(|state| &state.local_storage),
-                session_storage: merged(|state| &state.session_storage),
-            },
-            timing: scenario.timing,
-            rules: scenario.rules.clone(),
-            mocks: scenario.mocks.clone(),
-            pins: self.pins.by_url.clone(),
-            long_polls: scenario.long_polls.clone(),
-            files: files.chain(&self.pins.files).map(|(path, digest)| (path.clone(), *digest)).collect(),
-            ..Job::default()
-        }
     }
 
     /// Runs a job afresh on one side.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{
-    confirm::size,
+    confirm::count_captures,
     evidence::{self, Explained},
     fingerprint::Engines,
     judge::{notes, steadiness},
@@ -43,13 +43,13 @@ pub fn verify(workspace: &Workspace, candidate: &Candidate, runs: u32, report: &
         }
     }
     let selection = Selection::new(&testbed, None, report)?;
-    let engines = Engines::probe(&workspace.host, &selection.profiles, report)?;
+    let engines = Engines::probe(&workspace.host, &selection.profiles, [], report)?;
     tally::each_task(workspace, &selection.tasks(), &engines, report, |task, _| repeat(&testbed, task, runs))
 }
 
 fn repeat(testbed: &Testbed, task: &Task, runs: u32) -> Result<Report> {
     let (case, jobs, store) = (task.case(), task.jobs(testbed), testbed.workspace.store());
-    let job = testbed.job(case.scenario, task.profile);
+    let job = testbed.jobs.job(case.scenario, task.profile);
     // A page that only one of the builds has shows as added or removed.
     let side = if jobs[Side::Reference].is_some() { Side::Reference } else { Side::Candidate };
     let first = testbed.capture(side, &job)??;
@@ -57,12 +57,12 @@ fn repeat(testbed: &Testbed, task: &Task, runs: u32) -> Result<Report> {
     let mut part = Report { results: case.judge(round), ..Report::default() };
     notes::add(&mut part, case, round);
     evidence::attach(store, &mut part.results, round, &Explained::new(store, round)?)?;
-    part.work.captures_run += size(&first);
+    part.work.captures_run += count_captures(&first);
 
     let sides = [Side::Candidate, Side::Reference].into_iter().filter(|&side| jobs[side].is_some()).cycle();
     for later_side in sides.take(runs.max(2) as usize - 1) {
         let later = testbed.recapture(later_side, &job, &[])?;
-        part.work.captures_run += size(&later);
+        part.work.captures_run += count_captures(&later);
         if steadiness::agree(&first, &later) {
             continue;
         }

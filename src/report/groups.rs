@@ -109,6 +109,10 @@ fn change(check: &Check) -> Change {
             }
         }
         (Layer::Dom, Some(diff)) if !one_sided => text_change(diff),
+        (Layer::Behaviour, Some(diff)) => {
+            let (lines, identity) = text_change(diff);
+            ([reason(), lines].concat(), identity.map(|words| [reason(), words].concat()))
+        }
         (Layer::Errors, Some(diff)) if !one_sided => {
             let lines =
                 distinct(diff.lines().filter_map(signed).map(|(sign, text)| format!("{sign} {text}")));

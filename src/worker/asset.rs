@@ -7,16 +7,17 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    capture::Take,
-    frames::Frame,
-    gateway::address_of,
+    blobs::Blobs,
+    camera::{Camera, Picture},
+    dom::dom_lines,
     halt::{Halt, Result},
-    shot::Picture,
-    stage::Stage,
+    inspector::Frame,
+    page::Page,
 };
 use crate::model::{
     Digest,
-    asset::{AssetCopy, AssetObservation, AssetQuery},
+    asset::{AssetCopy, AssetObservation, AssetQuery, Obstacle},
+    job::address_of,
 };
 
 /// Each costs a shot.
@@ -46,14 +47,14 @@ impl Surface {
 }
 
 /// All that suppressing an image must leave as it was.
-struct Standing {
+struct PageState {
     pixels: Digest,
     dom: Vec<String>,
     geometry: Value,
     requests: usize,
 }
 
-impl Standing {
+impl PageState {
     fn differences(&self, other: &Self) -> Vec<&'static str> {
         let parts = [
             ("pixels", self.pixels == other.pixels),
@@ -65,40 +66,67 @@ impl Standing {
     }
 }
 
-impl Stage {
-    /// Follows the capture whose shot the measurement is held against.
-    pub async fn measure_asset(&mut self, query: &AssetQuery) -> Result<()> {
-        let mut take = Take::default();
-        let top = self.top_frame().await?;
-        let found: Found = self.inspect(&top.id, "findImages", json!([])).await?;
+struct Measurement<'a> {
+    page: &'a mut Page,
+    blobs: &'a Blobs,
+    camera: Camera,
+    top: Frame,
+    obstacles: BTreeSet<Obstacle>,
+}
+
+/// `captured` is the pixels of the shot that the measurement is held against.
+pub async fn measure(
+    page: &mut Page,
+    blobs: &Blobs,
+    query: &AssetQuery,
+    captured: Option<Digest>,
+) -> Result<AssetObservation> {
+    let (top, camera) = (page.inspector().top_frame().await?, Camera::new(blobs.clone(), Vec::new()));
+    Measurement { page, blobs, camera, top, obstacles: BTreeSet::new() }.run(query, captured).await
+}
+
+impl Measurement<'_> {
+    async fn run(mut self, query: &AssetQuery, captured: Option<Digest>) -> Result<AssetObservation> {
+        let found: Found = self.page.inspector().call(&self.top.id, "findImages", json!([])).await?;
         let chosen = match query.file {
-            Some(file) => self.copies_of(file, &found, &mut take)?,
+            Some(file) => self.copies_of(file, &found)?,
             None => self.raster_images(&found)?,
         };
         let mut observation = AssetObservation::default();
-        if !chosen.is_empty() && take.obstacles.is_empty() {
-            self.frame_area(&query.area, &mut take).await?;
-            let mut before = self.standing(&top, &take).await?;
-            let captured = self.outcome.captures.last().and_then(|capture| capture.shots.first());
-            before.pixels = captured.map_or(before.pixels, |shot| shot.pixels);
-            observation.without_all = Some(self.shoot_without(&chosen, &top, &before, &mut take).await?);
+        if !chosen.is_empty() && self.obstacles.is_empty() {
+            self.camera.aim(self.page, &query.area).await?;
+            let mut before = self.page_state().await?;
+            before.pixels = captured.unwrap_or(before.pixels);
+            observation.without_all = Some(self.shoot_without(&chosen, &before).await?);
             for &index in chosen.iter().filter(|_| query.file.is_some()) {
                 let without = match chosen.len() {
                     1 => None,
-                    _ => Some(self.shoot_without(&[index], &top, &before, &mut take).await?),
+                    _ => Some(self.shoot_without(&[index], &before).await?),
                 };
                 let Surface { label, addresses, .. } = &found.surfaces[index];
                 let address = addresses.iter().map(|url| shown_address(url)).collect::<Vec<_>>().join(" or ");
                 observation.copies.push(AssetCopy { label: label.clone(), address, without });
             }
         }
-        observation.obstacles = take.obstacles;
-        self.outcome.assets.push(observation);
-        Ok(())
+        Ok(AssetObservation { obstacles: self.obstacles, ..observation })
+    }
+
+    fn obstacle(&mut self, label: &str, detail: String) {
+        self.obstacles.insert(Obstacle { label: label.into(), detail });
+    }
+
+    /// The bodies that the gateway has served, from one address or from any.
+    fn served(&self, from: Option<&str>) -> Vec<Digest> {
+        self.page.backend().traffic().recorder().read(|footprint| {
+            let kept = footprint.kept_bodies().into_iter();
+            kept.filter(|(address, _)| from.is_none_or(|from| from == *address))
+                .map(|(_, body)| body)
+                .collect()
+        })
     }
 
     /// The surfaces that show just this file. Whatever else may show it is a gap.
-    fn copies_of(&self, file: Digest, found: &Found, take: &mut Take) -> Result<Vec<usize>> {
+    fn copies_of(&mut self, file: Digest, found: &Found) -> Result<Vec<usize>> {
         let mut copies = Vec::new();
         for (index, surface) in found.surfaces.iter().enumerate() {
             let files: BTreeSet<_> = self.bodies(surface)?.iter().map(Digest::of).collect();
@@ -106,28 +134,28 @@ impl Stage {
             match &surface.obstacle {
                 _ if !files.contains(&file) => {}
                 Some(kind) => {
-                    take.obstacle(kind, format!("{label} draws the file where it can't be measured"))
+                    self.obstacle(kind, format!("{label} draws the file where it can't be measured"))
                 }
                 None if files.len() > 1 => {
-                    take.obstacle("ambiguous-bytes", format!("{label} also got other bytes"))
+                    self.obstacle("ambiguous-bytes", format!("{label} also got other bytes"))
                 }
                 None => copies.push(index),
             }
         }
-        let was_served = self.traffic.log().served.values().any(|bodies| bodies.contains(&file));
-        if copies.is_empty() && take.obstacles.is_empty() && was_served {
+        let was_served = self.served(None).contains(&file);
+        if copies.is_empty() && self.obstacles.is_empty() && was_served {
             for Surface { label, obstacle, .. } in found.surfaces.iter().filter(|surface| surface.is_opaque())
             {
                 let detail =
                     format!("the file was loaded, and {label} may draw it where it can't be measured");
-                take.obstacle(obstacle.as_deref().unwrap_or("ambiguous-bytes"), detail);
+                self.obstacle(obstacle.as_deref().unwrap_or("ambiguous-bytes"), detail);
             }
         }
         if found.intercepted {
-            take.obstacle("service-worker", "it may answer with other bytes than were served".into());
+            self.obstacle("service-worker", "it may answer with other bytes than were served".into());
         }
         if copies.len() > MOST_COPIES {
-            take.obstacle("too-many-copies", format!("the file is drawn in more than {MOST_COPIES} places"));
+            self.obstacle("too-many-copies", format!("the file is drawn in more than {MOST_COPIES} places"));
         }
         Ok(copies)
     }
@@ -151,46 +179,40 @@ impl Stage {
         let mut bodies = Vec::new();
         for url in &surface.addresses {
             bodies.extend(data_in(url));
-            let served = self.traffic.log().served.get(&address_of(url)).cloned();
-            for blob in served.into_iter().flatten() {
+            for blob in self.served(Some(&address_of(url))) {
                 bodies.push(self.blobs.get(blob)?);
             }
         }
         Ok(bodies)
     }
 
-    async fn shoot_without(
-        &mut self,
-        surfaces: &[usize],
-        top: &Frame,
-        before: &Standing,
-        take: &mut Take,
-    ) -> Result<Digest> {
-        self.inspect::<()>(&top.id, "suppressImages", json!([surfaces])).await?;
-        let png = self.picture_of(take).await?.png;
-        for label in self.inspect::<Vec<String>>(&top.id, "overriddenImages", json!([])).await? {
-            take.obstacle("suppression-overridden", format!("the page's own style for {label} wins"));
+    async fn shoot_without(&mut self, surfaces: &[usize], before: &PageState) -> Result<Digest> {
+        self.page.inspector().call::<()>(&self.top.id, "suppressImages", json!([surfaces])).await?;
+        let png = self.picture().await?.png;
+        for label in
+            self.page.inspector().call::<Vec<String>>(&self.top.id, "overriddenImages", json!([])).await?
+        {
+            self.obstacle("suppression-overridden", format!("the page's own style for {label} wins"));
         }
-        self.inspect::<()>(&top.id, "restoreImages", json!([])).await?;
-        self.pane().owes_frame = true;
-        self.settle(Duration::ZERO).await?;
-        let differences = self.standing(top, take).await?.differences(before);
+        self.page.inspector().call::<()>(&self.top.id, "restoreImages", json!([])).await?;
+        self.page.draw_and_settle(Duration::ZERO).await?;
+        let differences = self.page_state().await?.differences(before);
         if !differences.is_empty() {
-            take.obstacle("not-restored", format!("measuring changed the page's {}", differences.join(", ")));
+            self.obstacle("not-restored", format!("measuring changed the page's {}", differences.join(", ")));
         }
         Ok(self.blobs.put(&png)?)
     }
 
-    async fn standing(&self, top: &Frame, take: &Take) -> Result<Standing> {
-        let image = self.picture_of(take).await?.image;
-        let dom = self.dom_lines(top, false).await?;
-        let geometry = self.inspect(&top.id, "geometry", json!([])).await?;
+    async fn page_state(&self) -> Result<PageState> {
+        let image = self.picture().await?.image;
+        let dom = dom_lines(self.page.inspector(), &self.top, false).await?;
+        let geometry = self.page.inspector().call(&self.top.id, "geometry", json!([])).await?;
         let pixels = image.digest();
-        Ok(Standing { pixels, dom, geometry, requests: self.traffic.log().requests })
+        Ok(PageState { pixels, dom, geometry, requests: self.page.backend().traffic().open().begun() })
     }
 
-    async fn picture_of(&self, take: &Take) -> Result<Picture> {
-        let picture = self.picture(take.crop.as_ref(), &self.all_frames().await?).await?;
+    async fn picture(&self) -> Result<Picture> {
+        let picture = self.camera.picture(self.page, &self.page.inspector().all_frames().await?).await?;
         picture.ok_or_else(|| Halt::behaviour("the element left the viewport while its images were measured"))
     }
 }

@@ -5,7 +5,12 @@ use std::collections::HashSet;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{frames::Frame, halt::Result, problems::without_blob_ids, stage::Stage};
+use super::{
+    halt::Result,
+    inspector::{Frame, Inspector},
+    passwords::Passwords,
+    scrub::without_blob_ids,
+};
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -44,25 +49,31 @@ impl Snapshot {
         }
     }
 
-    pub fn into_text(self) -> String {
-        without_blob_ids(&self.text).into_owned()
+    /// A form that is sent with GET leaves its password in the next document's address.
+    pub fn into_text(self, passwords: &Passwords) -> String {
+        let concealed = |line: &str| {
+            let mut line = line.to_owned();
+            if line.trim_start().starts_with("#document ") {
+                passwords.conceal_in_query(&mut line);
+            }
+            line
+        };
+        without_blob_ids(&self.text).split_inclusive('\n').map(concealed).collect()
     }
 }
 
-impl Stage {
-    /// With `only_changed`, a frame whose tree is as it was at the last call gives no lines.
-    pub async fn dom_lines(&self, frame: &Frame, only_changed: bool) -> Result<Vec<String>> {
-        let mut lines = Vec::new();
-        for line in self.inspect::<Vec<Line>>(&frame.id, "snapshot", json!([only_changed])).await? {
-            match line {
-                Line::Text(text) => lines.push(text),
-                Line::Frame { owner, depth } => {
-                    let Some(inner) = self.frame_inside(frame, owner).await? else { continue };
-                    let inner = Box::pin(self.dom_lines(&inner, only_changed)).await?;
-                    lines.extend(inner.into_iter().map(|line| "  ".repeat(depth) + &line));
-                }
+/// With `only_changed`, a frame whose tree is as it was at the last call gives no lines.
+pub async fn dom_lines(inspector: Inspector<'_>, frame: &Frame, only_changed: bool) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    for line in inspector.call::<Vec<Line>>(&frame.id, "snapshot", json!([only_changed])).await? {
+        match line {
+            Line::Text(text) => lines.push(text),
+            Line::Frame { owner, depth } => {
+                let Some(inner) = inspector.frame_inside(frame, owner).await? else { continue };
+                let inner = Box::pin(dom_lines(inspector, &inner, only_changed)).await?;
+                lines.extend(inner.into_iter().map(|line| "  ".repeat(depth) + &line));
             }
         }
-        Ok(lines)
     }
+    Ok(lines)
 }

@@ -1,25 +1,31 @@
 //! The worker: it owns one side's app, the gateway and a browser, and runs one job at a time.
 
-mod actions;
 mod app;
 mod asset;
+mod backend;
 mod blobs;
+mod camera;
 mod capture;
 mod checks;
+mod deadline;
 mod dom;
-mod frames;
 mod gateway;
+mod geometry;
 mod halt;
+mod input;
+mod inspector;
 mod locate;
+mod page;
 mod parent;
-mod problems;
-mod settle;
-mod shot;
-mod stage;
-mod steps;
+mod passwords;
+mod player;
+mod scheduler;
+mod script;
+mod scrub;
 mod text;
 mod tour;
-mod turns;
+mod views;
+mod windows;
 
 use std::{sync::Arc, time::Duration};
 
@@ -28,15 +34,20 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use self::{
     app::{App, fresh_folder},
+    backend::Backend,
     blobs::Blobs,
     gateway::{Gateway, Traffic},
-    stage::Stage,
+    halt::Halt,
+    page::Page,
+    player::Player,
+    scheduler::Scheduler,
+    windows::Windows,
 };
 use crate::{
-    browser::{self, Browser, Launch, witness::Witness},
+    browser::{self, Browser, Context, Launch, witness::Witness},
     model::{
         job::Job,
-        outcome::StopKind,
+        outcome::{Outcome, Stop, StopKind},
         profile::Profile,
         protocol::{Reply, Request, Setup},
     },
@@ -85,19 +96,31 @@ impl Worker {
 
         let witness = Arc::new(Witness::default());
         let blobs = Blobs::new(&self.setup.scratch)?;
-        let traffic =
-            Traffic::new(self.setup.clone(), job.clone(), app.port(), witness.clone(), blobs.clone());
+        let traffic = Arc::new(Traffic::new(
+            self.setup.clone(),
+            job.clone(),
+            app.port(),
+            witness.clone(),
+            blobs.clone(),
+        ));
         let _serving = self.gateway.serve(traffic.clone());
-        let script = stage::realm_script(&job);
+        let script = scheduler::realm_script(&job);
         let context = browser.open(&job.profile, &script, witness.clone()).await;
-        let context = context.with_context(|| format!("{} would not open a window", job.profile.engine))?;
+        let context: Arc<dyn Context> =
+            context.with_context(|| format!("{} would not open a window", job.profile.engine))?.into();
 
-        let mut stage = Stage::new(job, context, traffic, witness, app, blobs);
-        let mut outcome = stage.play().await?;
+        let mut outcome =
+            match open_page(&job, context.clone(), witness.clone(), Backend::new(traffic, app)).await {
+                Ok(page) => Player::new(&job, page, witness, blobs).play().await?,
+                Err(Halt { kind, reason }) => {
+                    let stop = Stop { step: 0, kind, reason, screenshot: None, log: String::new() };
+                    Outcome { stop: Some(stop), ..Outcome::default() }
+                }
+            };
         outcome.browser = browser.info();
         // After a hang or a crash, only a new browser is known to be sound.
         let sound = outcome.stop.as_ref().is_none_or(|stop| stop.kind != StopKind::NotRun);
-        if sound && matches!(tokio::time::timeout(CLOSE_LIMIT, stage.context.close()).await, Ok(Ok(()))) {
+        if sound && matches!(tokio::time::timeout(CLOSE_LIMIT, context.close()).await, Ok(Ok(()))) {
             self.browser = Some(browser);
         }
         Ok(Reply::Captured(Box::new(outcome)))
@@ -119,4 +142,18 @@ impl Worker {
         };
         tokio::time::timeout(LAUNCH_LIMIT, browser::launch(launch)).await.map_err(late)?
     }
+}
+
+async fn open_page(
+    job: &Job,
+    context: Arc<dyn Context>,
+    witness: Arc<Witness>,
+    backend: Backend,
+) -> Result<Page, Halt> {
+    let windows = Windows::open(context, witness, job.timing.timeout).await?;
+    if !job.state.cookies.is_empty() {
+        windows.deadline().meet(windows.context().set_cookies(&job.state.cookies)).await?;
+    }
+    let scheduler = Scheduler::new(job, backend.traffic().open().clone());
+    Ok(Page::new(job.timing, windows, scheduler, backend))
 }

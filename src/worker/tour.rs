@@ -3,11 +3,13 @@
 //! At each stop of a scroller, the scrollers and frames that show inside it are toured in turn.
 //! So a wide table that is taller than the viewport is seen in all its parts.
 
-use serde::Deserialize;
-use serde_json::json;
+use std::collections::{BTreeSet, HashMap};
 
-use super::{capture::Take, frames::Frame, halt::Result, stage::Stage};
-use crate::{browser::input::Input, model::gap::GapKind};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use super::{halt::Result, input::InputDevices, inspector::Frame, page::Page, views::Views};
+use crate::model::gap::{Gap, GapKind};
 
 const MOST_SHOTS: usize = 1000;
 
@@ -29,86 +31,114 @@ struct Inside {
     owner: Option<usize>,
 }
 
-impl Stage {
-    /// Tours the frame's page, or the scroller that the inspector just found. Says whether
-    /// anything was scrolled.
-    pub async fn tour(&mut self, take: &mut Take, frame: &Frame, on_page: bool) -> Result<bool> {
-        let name: Option<String> = self.inspect(&frame.id, "beginTour", json!([on_page])).await?;
-        let Some(name) = name else { return Ok(false) };
+pub struct Tour<'a, 'rules> {
+    page: &'a mut Page,
+    devices: &'a mut InputDevices,
+    views: &'a mut Views<'rules>,
+    /// How many views there are of each scroller's name.
+    counts: HashMap<String, usize>,
+    gaps: BTreeSet<Gap>,
+    scrolled: bool,
+}
+
+pub struct Toured {
+    pub gaps: BTreeSet<Gap>,
+    pub scrolled: bool,
+}
+
+impl<'a, 'rules> Tour<'a, 'rules> {
+    pub async fn run(
+        page: &'a mut Page,
+        devices: &'a mut InputDevices,
+        views: &'a mut Views<'rules>,
+    ) -> Result<Toured> {
+        let top = page.inspector().top_frame().await?;
+        let mut tour =
+            Self { page, devices, views, counts: HashMap::new(), gaps: BTreeSet::new(), scrolled: false };
+        tour.walk(&top, true).await?;
+        Ok(Toured { gaps: tour.gaps, scrolled: tour.scrolled })
+    }
+
+    async fn call<T: DeserializeOwned>(&self, frame: &Frame, function: &str, arguments: Value) -> Result<T> {
+        self.page.inspector().call(&frame.id, function, arguments).await
+    }
+
+    fn gap(&mut self, kind: GapKind, detail: String) {
+        self.gaps.insert(Gap { kind, detail });
+    }
+
+    /// Walks the frame's page, or the scroller that the inspector just found.
+    async fn walk(&mut self, frame: &Frame, on_page: bool) -> Result<()> {
+        let name: Option<String> = self.call(frame, "beginTour", json!([on_page])).await?;
+        let Some(name) = name else { return Ok(()) };
         let name = if on_page && !frame.owners.is_empty() { "frame".into() } else { name };
-        let mut moved = false;
         loop {
-            if take.shots.len() >= MOST_SHOTS {
-                take.gap(
+            if self.views.count() >= MOST_SHOTS {
+                self.gap(
                     GapKind::EndlessScroll,
                     format!("the capture stopped at its limit of {MOST_SHOTS} views"),
                 );
                 break;
             }
-            let mut result = self.inspect(&frame.id, "moveOn", json!([])).await?;
+            let mut result = self.call(frame, "moveOn", json!([])).await?;
             if result == Move::Moved {
-                moved = true;
-                result = self.shoot_stop(take, frame, &name).await?;
+                self.scrolled = true;
+                result = self.shoot_stop(frame, &name).await?;
             }
             match result {
-                Move::Endless => take.gap(
+                Move::Endless => self.gap(
                     GapKind::EndlessScroll,
                     format!("{name} kept growing, and was left 50 views past its first length"),
                 ),
                 Move::Held => {
-                    take.gap(GapKind::HeldScroll, format!("{name} would not stay where it was scrolled to"))
+                    self.gap(GapKind::HeldScroll, format!("{name} would not stay where it was scrolled to"))
                 }
                 _ => {}
             }
             if !matches!(result, Move::Fine | Move::Home) {
                 break;
             }
-            moved |= self.tour_inside(take, frame).await?;
+            self.walk_inside(frame).await?;
         }
-        if self.inspect(&frame.id, "endTour", json!([])).await? && !on_page {
+        if self.call(frame, "endTour", json!([])).await? && !on_page {
             // A virtual list has to draw its first rows again before the tour around it goes on.
             self.rest_after_scroll().await?;
         }
-        Ok(moved)
+        Ok(())
     }
 
-    async fn tour_inside(&mut self, take: &mut Take, frame: &Frame) -> Result<bool> {
-        let mut moved = false;
-        while let Some(Inside { owner }) = self.inspect(&frame.id, "nextInside", json!([])).await? {
+    async fn walk_inside(&mut self, frame: &Frame) -> Result<()> {
+        while let Some(Inside { owner }) = self.call(frame, "nextInside", json!([])).await? {
             let inner = match owner {
-                Some(owner) => self.frame_inside(frame, owner).await?,
+                Some(owner) => self.page.inspector().frame_inside(frame, owner).await?,
                 None => Some(frame.clone()),
             };
             let Some(inner) = inner else { continue };
             if owner.is_some() {
-                self.inspect::<()>(&inner.id, "resetTours", json!([])).await?;
+                self.call::<()>(&inner, "resetTours", json!([])).await?;
             }
-            moved |= Box::pin(self.tour(take, &inner, owner.is_some())).await?;
+            Box::pin(self.walk(&inner, owner.is_some())).await?;
         }
-        Ok(moved)
+        Ok(())
     }
 
     async fn rest_after_scroll(&mut self) -> Result<()> {
         // Otherwise whatever scrolls under the pointer would be hovered.
-        if self.pane().pointer.is_some() && !self.pane().button_down {
-            self.send([Input::Leave]).await?;
+        if !self.devices.pointer(self.page).is_down {
+            self.devices.leave(self.page).await?;
         }
-        self.pane().owes_frame = true;
-        self.settle(self.job.timing.action).await
+        self.page.draw_and_settle(self.page.timing().action).await
     }
 
-    async fn shoot_stop(&mut self, take: &mut Take, frame: &Frame, name: &str) -> Result<Move> {
+    async fn shoot_stop(&mut self, frame: &Frame, name: &str) -> Result<Move> {
         let mut result = Move::Moved;
         while result == Move::Moved {
             self.rest_after_scroll().await?;
-            result = self.inspect(&frame.id, "checkStop", json!([])).await?;
+            result = self.call(frame, "checkStop", json!([])).await?;
         }
-        let frames = self.begin_frames(take).await?;
-        take.dom.extend(self.dom_lines(&frames[0], true).await?);
         // The first view is the one that was shot before any scrolling.
-        let view = take.views.entry(name.into()).and_modify(|count| *count += 1).or_insert(2);
-        let label = format!("{name} {view}");
-        self.shoot(take, label, &frames).await?;
+        let view = self.counts.entry(name.into()).and_modify(|count| *count += 1).or_insert(2);
+        self.views.add(self.page, format!("{name} {view}")).await?;
         Ok(result)
     }
 }

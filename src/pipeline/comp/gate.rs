@@ -7,14 +7,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::frozen::{self, Contents, FrozenFiles, FrozenSite};
 use crate::{
     comp::{
-        Judged, Project, Seen, Spec,
+        self, Judged, Project, Seen, Spec,
         evidence::{self, Evidence, Inputs, Receipt, Transport, sha256},
     },
     config::{self, Files},
     model::{
         Digest,
         comp::{Comp, MAIN_VIEW, WHOLE_PAGE},
-        job::Job,
         plan::{NamedProfile, Plan, Serve},
         profile::Profile,
         protocol::Routing,
@@ -23,6 +22,7 @@ use crate::{
     },
     pipeline::{
         fingerprint::Engines,
+        jobs::JobMaker,
         options::Scope,
         pins,
         pool::{App, Host, Pool},
@@ -137,7 +137,7 @@ impl Gate {
             .map(|comp| NamedProfile { profile: profile(comp), ..Default::default() })
             .collect();
         let mut report = Report::default();
-        Engines::probe(&Host::new(Store::open()?, sandbox.clone(), None), &profiles, &mut report)?;
+        Engines::probe(&Host::new(Store::open()?, sandbox.clone(), None), &profiles, [], &mut report)?;
         let (pinned, sandboxed) = (sandbox.runtime().pinned(), sandbox.isolated());
         Ok(Browsers { sandbox, runtime: RuntimeSummary { pinned, sandboxed, ..report.runtime } })
     }
@@ -181,11 +181,12 @@ impl Gate {
         )?;
         let testbed = Testbed::new(workspace, [side.clone(), side], None, unused)?;
         let check = |FrozenSpec { spec, files }| {
-            let (judged, seen) = super::check(
+            let (judged, seen) = capture_afresh(
                 &workspace.host,
                 &testbed.pools[Side::Candidate],
                 &spec,
-                &super::base_job(&testbed),
+                &testbed.plan,
+                &testbed.jobs,
             )?;
             let (named, read) = (files.into_contents(), read.clone());
             let checked = Checked { comp: &spec.comp, judged, seen, named, read, source: Some(digest) };
@@ -210,9 +211,10 @@ impl Gate {
         };
         let pool = Pool::new(&host, App { serve: Serve::Static(routing), ..App::of_static(site.tree) });
         let check = |FrozenSpec { spec, files }| {
-            let (judged, seen) = super::check(&host, &pool, &spec, &self.base_job(&files, &host)?)?;
+            let (judged, seen) =
+                capture_afresh(&host, &pool, &spec, &self.plan, &self.job_maker(&files, &host)?)?;
             let mut read = Inputs::new();
-            for (path, blob) in seen.iter().flatten().flat_map(|outcome| &outcome.reads) {
+            for (path, blob) in seen.iter().flatten().flat_map(|outcome| outcome.footprint.reads()) {
                 let hash = blob.map(|blob| host.store.get(blob).map(sha256)).transpose()?;
                 read.insert(site.folder.join(path), hash);
             }
@@ -226,24 +228,11 @@ impl Gate {
         specs.into_iter().map(check).collect()
     }
 
-    fn base_job(&self, source: &FrozenFiles, host: &Host) -> Result<Job> {
+    fn job_maker(&self, source: &FrozenFiles, host: &Host) -> Result<JobMaker> {
+        let mut maker = JobMaker::new(&self.plan, [&self.plan.shared], source, &host.store)?;
         // The files are the disk's already, so there is no other folder to look for pins in.
-        let pins = pins::load(source, &host.sandbox.folder("empty")?, |bytes| host.store.put(bytes))?;
-        let (shared, mut files) = (self.plan.shared.clone(), pins.files);
-        for file in shared.files() {
-            let bytes =
-                source.read(file)?.with_context(|| format!("the config names {file}, which is missing"))?;
-            files.insert(file.to_owned(), host.store.put(bytes)?);
-        }
-        Ok(Job {
-            now: config::now(&self.plan),
-            timing: shared.timing,
-            mocks: shared.mocks,
-            long_polls: shared.long_polls,
-            pins: pins.by_url,
-            files,
-            ..Job::default()
-        })
+        maker.set_pins(pins::load(source, &host.sandbox.folder("empty")?, |bytes| host.store.put(bytes))?);
+        Ok(maker)
     }
 
     /// Looks at the originals again, and writes the receipt.
@@ -307,4 +296,18 @@ impl Gate {
     fn source(&self, store: &Store) -> Result<Source> {
         Sources::open(store, "git", self.project.root(), self.out.as_slice())?.working_tree()
     }
+}
+
+/// A receipt vouches for what was drawn now, so the gate takes nothing from the cache.
+fn capture_afresh(
+    host: &Host,
+    pool: &Pool,
+    spec: &Spec,
+    plan: &Plan,
+    maker: &JobMaker,
+) -> Result<(Judged, Vec<Seen>)> {
+    let jobs = super::jobs(spec, &plan.shared, maker);
+    let seen: Vec<_> =
+        pool.capture_all(&jobs)?.into_iter().map(|answer| answer.map_err(|cause| cause.0)).collect();
+    Ok((comp::judge(spec, &jobs, &seen, &|blob| host.store.get(blob))?, seen))
 }

@@ -1,4 +1,4 @@
-//! Runs the jobs of design comps. They are never cached: a saved screenshot is not an input.
+//! Runs the jobs of design comps.
 
 mod frozen;
 mod gate;
@@ -9,12 +9,22 @@ use anyhow::Result;
 
 pub use self::gate::{Browsers, Gate};
 use super::{
-    pool::{Host, Pool},
+    confirm::count_captures,
+    fingerprint::Engines,
+    jobs::JobMaker,
+    reuse::{Record, Reuse},
     testbed::Testbed,
 };
 use crate::{
-    comp::{self, Judged, Seen, Spec},
-    model::{comp::Comp, job::Job, plan::NamedProfile, report::Report, side::Side},
+    comp::{self, Seen, Spec},
+    model::{
+        comp::Comp,
+        job::Job,
+        plan::Scenario,
+        report::{Report, Status},
+        side::Side,
+    },
+    store::Key,
 };
 
 /// The comps of a run, which are checked on the candidate alone.
@@ -32,30 +42,69 @@ impl Comps {
         comps.iter().map(|comp| Spec::load(comp, &*new)).collect::<Result<_>>().map(Self)
     }
 
-    pub fn check(&self, testbed: &Testbed, report: &mut Report) -> Result<()> {
+    pub fn jobs(&self, testbed: &Testbed) -> Vec<Job> {
+        self.0.iter().flat_map(|spec| jobs(spec, &testbed.plan.shared, &testbed.jobs)).collect()
+    }
+
+    /// With no `cache`, every capture is taken afresh and none is kept.
+    pub fn check(
+        &self,
+        testbed: &Testbed,
+        engines: &Engines,
+        cache: Option<&Reuse>,
+        report: &mut Report,
+    ) -> Result<()> {
         let host = &testbed.workspace.host;
         for spec in &self.0 {
             testbed.workspace.progress.stage(&format!("checking the comp {}", spec.comp.name));
-            let (judged, _) = check(host, &testbed.pools[Side::Candidate], spec, &base_job(testbed))?;
+            let jobs = jobs(spec, &testbed.plan.shared, &testbed.jobs);
+            let cache = cache.zip(engines.fingerprint(spec.comp.engine).ok());
+            let obtain = |(index, job): &(usize, &Job)| {
+                let name = format!("comp {} ({})", spec.comp.name, index + 1);
+                let key = cache.map(|(reuse, fingerprint)| reuse.key(&name, job, fingerprint));
+                Ok(match cache.zip(key.as_ref()).and_then(|((reuse, _), key)| reuse.find(key)) {
+                    Some(record) => (Ok(record.outcome), Source::Cache),
+                    None => (
+                        testbed.capture(Side::Candidate, job)?.map_err(|cause| cause.0),
+                        Source::Browser(key),
+                    ),
+                })
+            };
+            let obtained = host.map(&Vec::from_iter(jobs.iter().enumerate()), obtain)?;
+            let (seen, sources): (Vec<Seen>, Vec<_>) = obtained.into_iter().unzip();
+            let judged = comp::judge(spec, &jobs, &seen, &|blob| host.store.get(blob))?;
             judged.images.values().try_for_each(|png| host.store.put(png).map(drop))?;
+
+            // No second capture confirms a comp's failure, so a failure must not come from the cache.
+            let passed = judged.checks.iter().all(|check| check.status == Status::Pass);
+            for (outcome, source) in seen.into_iter().zip(sources) {
+                let Ok(outcome) = outcome else { continue };
+                match source {
+                    Source::Cache => report.work.captures_cached += count_captures(&outcome),
+                    Source::Browser(key) => {
+                        report.work.captures_run += count_captures(&outcome);
+                        if let Some(key) = key.filter(|_| passed) {
+                            host.store.save(&key, &Record { outcome, confirmed: false })?;
+                        }
+                    }
+                }
+            }
             report.results.extend(judged.checks);
         }
         Ok(())
     }
 }
 
+enum Source {
+    Cache,
+    /// With the key to keep it under, if the cache is in use.
+    Browser(Option<Key>),
+}
+
 fn pictures(comps: &[Comp]) -> BTreeSet<&str> {
     comps.iter().flat_map(|comp| &comp.views).map(|view| view.image.as_str()).collect()
 }
 
-fn base_job(testbed: &Testbed) -> Job {
-    testbed.job(&testbed.plan.shared, &NamedProfile::default())
-}
-
-fn check(host: &Host, pool: &Pool, spec: &Spec, base: &Job) -> Result<(Judged, Vec<Seen>)> {
-    let jobs = spec.jobs(base);
-    let answers = pool.capture_all(&jobs)?;
-    let seen: Vec<_> = answers.into_iter().map(|answer| answer.map_err(|cause| cause.0)).collect();
-    let judged = comp::judge(spec, &jobs, &seen, &|blob| host.store.get(blob))?;
-    Ok((judged, seen))
+fn jobs(spec: &Spec, shared: &Scenario, maker: &JobMaker) -> Vec<Job> {
+    spec.scenarios(shared).iter().map(|(scenario, profile)| maker.job(scenario, profile)).collect()
 }

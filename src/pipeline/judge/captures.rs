@@ -1,14 +1,11 @@
 //! Compares the captures of the two sides, in three layers each.
 
-use super::{Case, Round, is_failure};
+use super::{AFTER_LAST_CAPTURE, Case, Round, is_failure};
 use crate::model::{
     Digest,
     outcome::{Capture, Outcome, Problem, Stop},
     report::{Check, Layer, Status},
 };
-
-/// The name of the result that compares the problems which no capture covers.
-pub const LATER_PROBLEMS: &str = "after the last capture";
 
 /// What became of one capture step on one side.
 #[derive(Clone, Copy)]
@@ -126,7 +123,7 @@ fn later_problems(case: Case, round: Round) -> Option<Check> {
     let check = Check {
         reference: Some(Digest::of(problem_lines(&reference.later_problems))),
         candidate: Some(Digest::of(problem_lines(&candidate.later_problems))),
-        ..case.check(LATER_PROBLEMS, Layer::Errors)
+        ..case.check(AFTER_LAST_CAPTURE, Layer::Errors)
     };
     Some(match reference.stop.as_ref().filter(|stop| !is_failure(stop)) {
         Some(stop) => Check { reason: format!("the reference {}", case.describe(stop)), ..check },

@@ -25,14 +25,14 @@ pub fn judge(case: Case, outcome: &Outcome) -> Vec<Check> {
         let stop = outcome.stop.as_ref().filter(|stop| stopped_at(stop) <= index);
         checks.extend(match stop {
             Some(stop) if stopped_at(stop) == index => Some(stopped(case, stop, check)),
-            Some(stop) if asserts(step) => {
+            Some(stop) if step.asserts() => {
                 Some(Check { reason: case.describe(stop), declared: case.allows(stop), ..check })
             }
             _ if matches!(step.action, Action::Capture { .. }) => None,
             None if outcome.unavailable.contains(&index) => {
                 Some(Check { reason: unavailable(step), declared: true, ..check })
             }
-            None if asserts(step) => Some(Check { status: Status::Pass, ..check }),
+            None if step.asserts() => Some(Check { status: Status::Pass, ..check }),
             _ => None,
         });
     }
@@ -42,15 +42,11 @@ pub fn judge(case: Case, outcome: &Outcome) -> Vec<Check> {
 
 /// An undecided result for each step that asserts something.
 pub fn assertions(case: Case) -> impl Iterator<Item = Check> {
-    step_checks(case).filter(|(step, _)| asserts(step)).map(|(_, check)| check)
+    step_checks(case).filter(|(step, _)| step.asserts()).map(|(_, check)| check)
 }
 
 pub fn unavailable(step: &Step) -> String {
     format!("unavailable: the page says {:?}", step.unavailable.as_deref().unwrap_or_default())
-}
-
-fn asserts(step: &Step) -> bool {
-    matches!(step.action, Action::Expect(_) | Action::Readback(_))
 }
 
 /// Each step with an undecided result, under a name that no other step of the scenario has.
@@ -89,10 +85,11 @@ fn stopped(case: Case, stop: &Stop, check: Check) -> Check {
 /// Every problem needs an excuse, and every excuse must be used exactly as often as it says.
 fn errors(case: Case, outcome: &Outcome) -> Check {
     let excuses = &case.scenario.excuses;
-    let unexcused =
-        outcome.problems().filter(|problem| !excuses.iter().any(|excuse| covers(excuse, problem)));
+    let unexcused = outcome.problems().filter(|problem| {
+        !case.does_without(problem) && !excuses.iter().any(|excuse| excuse.covers(problem))
+    });
     let miscounted = excuses.iter().filter_map(|excuse| {
-        let met = outcome.problems().filter(|problem| covers(excuse, problem)).count();
+        let met = outcome.problems().filter(|problem| excuse.covers(problem)).count();
         let might_have_come = met < excuse.count && outcome.stop.is_some();
         (met != excuse.count && !might_have_come).then(|| {
             format!("the excuse for {} expects exactly {}, and met {met}", subject(excuse), excuse.count)
@@ -121,16 +118,6 @@ fn errors(case: Case, outcome: &Outcome) -> Check {
             let used = excuses.iter().map(|excuse| format!("excused {} × {}", excuse.count, subject(excuse)));
             Check { status: Status::Pass, reason: used.collect::<Vec<_>>().join("; "), ..check }
         }
-    }
-}
-
-fn covers(excuse: &Excuse, problem: &Problem) -> bool {
-    match (&excuse.covers, problem) {
-        (Excused::Message(piece), _) => problem.to_string().contains(piece),
-        (Excused::Status { request, status: excused }, Problem::Http { method, address, status }) => {
-            status == excused && request.matches(method, address)
-        }
-        (Excused::Status { .. }, _) => false,
     }
 }
 

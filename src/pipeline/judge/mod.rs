@@ -1,23 +1,28 @@
 //! Turns what the two sides showed into results. Pure: it looks at digests, never at blobs.
 
+pub mod broken;
 mod captures;
+mod effects;
 mod journey;
 pub mod notes;
 pub mod steadiness;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 use crate::model::{
     Digest,
-    gap::GapKind,
-    outcome::{Outcome, Stop, StopKind},
+    gap::{Gap, GapKind},
+    outcome::{Outcome, Problem, Stop, StopKind},
     plan::{NamedProfile, Scenario},
-    report::{Check, Layer, Status},
+    report::{Check, GapReport, Layer, Status},
     side::Side,
     step::Action,
 };
 
-pub use captures::LATER_PROBLEMS;
+pub use self::broken::Builds;
+
+/// The name of the results about what came after the last capture.
+pub const AFTER_LAST_CAPTURE: &str = "after the last capture";
 
 /// One scenario in one profile.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +38,7 @@ impl<'a> Case<'a> {
     /// Every result of this case.
     pub fn judge(self, round: Round) -> Vec<Check> {
         let mut checks = captures::judge(self, round);
+        checks.extend(effects::judge(self, round));
         checks.extend(round[Side::Candidate].into_iter().flat_map(|outcome| journey::judge(self, outcome)));
         checks
     }
@@ -93,6 +99,22 @@ impl<'a> Case<'a> {
 
     fn declares(self, gap: GapKind) -> bool {
         self.scenario.gaps.iter().chain(&self.profile.gaps).any(|declared| *declared == gap.to_string())
+    }
+
+    /// Whether the config says that the page can do without what failed.
+    fn does_without(self, problem: &Problem) -> bool {
+        self.scenario.do_without.iter().any(|dispensable| dispensable.covers(problem))
+    }
+
+    /// `capture` is an index into the outcome's captures, as the footprint has them.
+    fn gap_report(self, outcome: &Outcome, capture: usize, gap: Gap, declared: bool) -> GapReport {
+        GapReport {
+            scenario: self.scenario.name.clone(),
+            profile: self.profile.name.clone(),
+            name: outcome.captures.get(capture).map_or(AFTER_LAST_CAPTURE, |capture| &capture.name).into(),
+            declared: declared || self.declares(gap.kind),
+            gap,
+        }
     }
 
     /// Whether the config allows for what this stop left undone.

@@ -1,6 +1,6 @@
 //! What a report says about a case beside its results: gaps, rules, scripts and shared problems.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::{Case, Round};
 use crate::model::{
@@ -25,20 +25,16 @@ pub fn add(report: &mut Report, case: Case, round: Round) {
 }
 
 fn gaps(case: Case, round: Round) -> Vec<GapReport> {
-    let mut gaps = BTreeMap::new();
-    for capture in round.iter().flatten().flat_map(|outcome| &outcome.captures) {
-        for gap in &capture.gaps {
-            gaps.insert((&capture.name, gap), case.declares(gap.kind));
+    let mut reports = Vec::new();
+    for outcome in round.into_iter().flatten() {
+        for gap in &outcome.footprint.gaps {
+            let report = case.gap_report(outcome, gap.capture, gap.what.clone(), false);
+            if !reports.contains(&report) {
+                reports.push(report);
+            }
         }
     }
-    let reports = gaps.into_iter().map(|((name, gap), declared)| GapReport {
-        scenario: case.scenario.name.clone(),
-        profile: case.profile.name.clone(),
-        name: name.clone(),
-        gap: gap.clone(),
-        declared,
-    });
-    reports.collect()
+    reports
 }
 
 fn shared_problems(round: Round) -> Vec<String> {

@@ -1,27 +1,26 @@
 //! Tells a real difference from noise, by holding a second round against the first.
 
+use super::effects;
 use crate::model::{
     Digest,
-    outcome::{Capture, Outcome},
-    report::{Check, Layer, Status},
+    outcome::Outcome,
+    report::{Check, Status},
     side::Side,
 };
 
 /// Whether two outcomes of one job show the same.
 pub fn agree(first: &Outcome, second: &Outcome) -> bool {
-    let seen = |capture: &Capture| (capture.pixels_digest(), capture.dom, capture.problems.clone());
-    let end = |outcome: &Outcome| outcome.stop.as_ref().map(|stop| (stop.step, stop.kind));
-    first.captures.iter().map(seen).eq(second.captures.iter().map(seen))
-        && first.later_problems == second.later_problems
-        && first.unavailable == second.unavailable
-        && end(first) == end(second)
+    shown(first) == shown(second)
 }
 
-/// Whether a check failed on something that this side showed, which a second capture can confirm.
-pub fn doubts(check: &Check, side: Side) -> bool {
-    check.status == Status::Fail
-        && matches!(check.layer, Layer::Pixels | Layer::Dom | Layer::Errors)
-        && digests(check)[side].is_some()
+/// Covers all of an outcome that results are made from.
+pub fn shown(outcome: &Outcome) -> Digest {
+    let Outcome { captures, later_problems, unavailable, stop, footprint, .. } = outcome;
+    let effects =
+        Vec::from_iter((0..=captures.len()).map(|index| effects::entries(footprint, index, |_| false)));
+    let captures = Vec::from_iter(captures.iter().map(|one| (one.pixels_digest(), one.dom, &one.problems)));
+    let end = stop.as_ref().map(|stop| (stop.step, stop.kind));
+    Digest::of_value(&(captures, effects, later_problems, unavailable, end))
 }
 
 /// Makes each check unstable that came out otherwise in the second round.

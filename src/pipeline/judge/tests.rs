@@ -1,5 +1,6 @@
 use super::{steadiness::reconcile, *};
 use crate::model::{
+    footprint::Noted,
     gap::Gap,
     outcome::{Capture, Problem, Shot},
     plan::{Excuse, Excused},
@@ -9,7 +10,7 @@ use crate::model::{
 };
 
 /// Steps by their labels: `expect` and `readback` assert, `click` acts, and the rest capture.
-fn scenario(labels: &[&str]) -> Scenario {
+pub fn scenario(labels: &[&str]) -> Scenario {
     let step = |label: &&str| {
         let action = match *label {
             "expect" => Action::Expect(Expectation::default()),
@@ -22,24 +23,23 @@ fn scenario(labels: &[&str]) -> Scenario {
     Scenario { name: "s".into(), steps: labels.iter().map(step).collect(), ..Scenario::default() }
 }
 
-fn capture(name: &str, pixels: &str) -> Capture {
+pub fn capture(name: &str, pixels: &str) -> Capture {
     let pixels = Digest::of(pixels);
     Capture {
         name: name.into(),
         shots: vec![Shot { label: "v".into(), png: pixels, pixels, width: 1, height: 1, elements: vec![] }],
         dom: Digest::of("dom"),
         problems: vec![],
-        gaps: vec![],
         blank: false,
         http_error: None,
     }
 }
 
-fn took(captures: impl Into<Vec<Capture>>) -> Outcome {
+pub fn took(captures: impl Into<Vec<Capture>>) -> Outcome {
     Outcome { captures: captures.into(), ..Outcome::default() }
 }
 
-fn stopped(outcome: Outcome, step: usize, kind: StopKind) -> Outcome {
+pub fn stopped(outcome: Outcome, step: usize, kind: StopKind) -> Outcome {
     let stop = Stop { step, kind, reason: "because".into(), screenshot: None, log: String::new() };
     Outcome { stop: Some(stop), ..outcome }
 }
@@ -207,7 +207,8 @@ fn what_the_candidate_stops_checking_is_removed() {
 #[test]
 fn a_gap_on_either_side_counts_until_it_is_declared() {
     let gap = Gap { kind: GapKind::EndlessScroll, detail: "main".into() };
-    let endless = took([Capture { gaps: vec![gap], ..capture("a", "x") }]);
+    let mut endless = took([capture("a", "x")]);
+    endless.footprint.gaps.push(Noted { capture: 0, what: gap });
     let round = [Some(&endless), Some(&took([capture("a", "x")]))];
     for (gaps, expected) in [(vec![], Verdict::Incomplete), (vec!["endless-scroll".into()], Verdict::Pass)] {
         let profile = NamedProfile { gaps, ..NamedProfile::default() };

@@ -1,107 +1,113 @@
-//! Keeps a request open until its body has passed, and learns from the body what settling and the
-//! snapshot need to know.
-
-use std::sync::Arc;
+//! Passes an answer's body on to the browser, and records what it was.
 
 use anyhow::Result;
 use bytes::Bytes;
-use http_body_util::{BodyExt, Limited};
-use hyper::{StatusCode, header::HeaderValue};
+use http_body_util::BodyExt;
+use hyper::{StatusCode, header::HeaderValue, http::response::Parts};
 
 use super::{
-    Body, Response, header, moving,
-    traffic::{Exchange, State, Traffic},
-    whole,
+    html,
+    http::{Body, Response, gather, media_type, whole},
+    moving,
+    open::OpenRequest,
+    recorder::Entry,
 };
-use crate::model::{Digest, outcome::Problem, profile::Engine, step::Action};
+use crate::{
+    model::{
+        Digest,
+        footprint::{Answer, RequestKind},
+        job::Job,
+        profile::Engine,
+    },
+    worker::blobs::Blobs,
+};
 
-/// The most that is read of a body that has to be seen whole.
-const LARGEST_BODY: usize = 256 << 20;
 const STREAM_TYPES: [&str; 6] =
     ["event-stream", "ndjson", "jsonl", "json-seq", "stream+json", "mixed-replace"];
 
-pub struct Asked {
-    pub method: String,
-    pub address: String,
-    /// The `Sec-Fetch-Dest` header.
-    pub destination: String,
-    pub cookies: String,
+/// Keeps a request open until its body has passed, and then records the body's digest.
+struct Passing {
+    entry: Entry,
+    open: OpenRequest,
+    is_stream: bool,
+    hasher: blake3::Hasher,
 }
 
-pub async fn gather(body: Body) -> Result<Bytes> {
-    Ok(Limited::new(body, LARGEST_BODY).collect().await.map_err(anyhow::Error::from_boxed)?.to_bytes())
+impl Passing {
+    fn pass(&mut self, piece: &[u8]) {
+        self.hasher.update(piece);
+        if self.is_stream {
+            self.open.stream();
+        }
+    }
 }
 
-impl Traffic {
-    pub(super) async fn watch_body(
-        self: Arc<Self>,
-        response: Response,
-        asked: Asked,
-        exchange: Exchange,
-    ) -> Result<Response> {
-        let kind = header(response.headers(), "content-type").to_ascii_lowercase();
-        if matches!(&*asked.destination, "video" | "audio") {
-            // The browser reads media only as far as it plays, so nobody waits for their end.
-            let has_end = hyper::body::Body::size_hint(response.body()).exact().is_some();
-            if has_end && response.status().is_success() {
-                self.note_media(&asked).await;
-            }
-            return Ok(response);
-        }
-        let is_stream = STREAM_TYPES.iter().any(|stream| kind.contains(stream));
-        let measures_assets = self.job.steps.iter().any(|step| matches!(step.action, Action::Asset(_)));
-        let is_read = measures_assets || kind.starts_with("image/") || kind.contains("html");
-        let (mut head, body) = response.into_parts();
-        let (witness, method, address) = (self.witness.clone(), asked.method, asked.address.clone());
-        let body = body.map_err(move |error| {
-            let (method, address) = (method.clone(), address.clone());
-            witness.problem_once(Problem::Failed { method, address, cause: "the answer broke off".into() });
-            error
-        });
+impl Drop for Passing {
+    fn drop(&mut self) {
+        describe(&self.entry, |answer| answer.digest = Some(self.hasher.finalize().into()));
+    }
+}
 
-        if is_stream || !is_read || head.status != StatusCode::OK {
-            let stir = move || is_stream.then(|| exchange.set(State::Streaming));
-            stir();
-            let body = body.map_frame(move |frame| {
-                stir();
-                frame
-            });
-            return Ok(Response::from_parts(head, body.boxed_unsync()));
-        }
-        let mut bytes = gather(body.boxed_unsync()).await?;
-        if measures_assets {
-            let blob = self.blobs.put(&bytes)?;
-            self.log().served.entry(asked.address).or_default().insert(blob);
-        }
-        if moving::is_animated_image(&kind, &bytes) {
-            self.log().moving.insert(Digest::of(&bytes));
-        }
-        self.log().parsed_roots |= kind.contains("html") && moving::mentions_parsed_roots(&bytes);
-        if asked.destination == "image"
-            && kind.contains("svg")
-            && let Some(held) = moving::with_animations_held(&bytes)
-        {
-            head.headers.remove("content-length");
-            bytes = held.into();
-        }
+pub fn describe(entry: &Entry, add: impl FnOnce(&mut Answer)) {
+    entry.update(|exchange| exchange.answer.as_mut().map(add));
+}
+
+/// Most bodies pass piece by piece. Images and HTML are looked into, so they are read whole first.
+pub async fn relay(
+    response: Response,
+    entry: Entry,
+    open: OpenRequest,
+    job: &Job,
+    blobs: &Blobs,
+) -> Result<Response> {
+    let (mut head, body) = response.into_parts();
+    let media_type = media_type(&head.headers);
+    let is_stream = STREAM_TYPES.iter().any(|stream| media_type.contains(stream));
+    let is_html = media_type.contains("html");
+    let is_read = job.keeps_answers || is_html || media_type.starts_with("image/");
+    // A player that fetches its own data shows no more of it than a `<video>` does.
+    let is_media = media_type.starts_with("video/") || media_type.starts_with("audio/");
+    describe(&entry, |answer| answer.moves = is_media);
+    if is_stream || !is_read || head.status != StatusCode::OK {
+        let passing = Passing { entry, open, is_stream, hasher: blake3::Hasher::new() };
+        return Ok(Response::from_parts(head, piece_by_piece(body, passing)));
+    }
+
+    let bytes = gather(body).await?;
+    let digest = if job.keeps_answers { blobs.put(&bytes)? } else { Digest::of(&bytes) };
+    let is_animated = moving::is_animated_image(&media_type, &bytes);
+    describe(&entry, |answer| {
+        answer.digest = Some(digest);
+        answer.kept = job.keeps_answers;
+        answer.moves |= is_animated;
+        answer.declares_shadow_roots = is_html && html::declares_shadow_roots(&bytes);
+        answer.inline_script = is_html.then(|| html::inline_script(&bytes)).flatten();
+    });
+    let is_shown = entry.update(|exchange| exchange.kind == RequestKind::Image);
+    let still = (is_shown && is_animated).then(|| held_still(&mut head, &bytes, job.profile.engine));
+    Ok(Response::from_parts(head, whole(still.flatten().unwrap_or(bytes))))
+}
+
+fn piece_by_piece(body: Body, mut passing: Passing) -> Body {
+    passing.pass(&[]);
+    let body = body.map_frame(move |frame| {
+        passing.pass(frame.data_ref().map_or(&[], |piece| piece));
+        frame
+    });
+    body.boxed_unsync()
+}
+
+fn held_still(head: &mut Parts, image: &[u8], engine: Engine) -> Option<Bytes> {
+    let still = if media_type(&head.headers).contains("svg") {
+        moving::with_animations_held(image)?
+    } else if engine == Engine::Webkit {
         // WebKit has no setting that holds an animated image still.
-        if asked.destination == "image"
-            && self.job.profile.engine == Engine::Webkit
-            && moving::is_animated_image(&kind, &bytes)
-            && let Some(first) = moving::first_frame(&bytes)
-        {
-            head.headers.remove("content-length");
-            head.headers.insert("content-type", HeaderValue::from_static("image/png"));
-            bytes = first.into();
-        }
-        Ok(Response::from_parts(head, whole(bytes)))
-    }
-
-    /// The browser asks for pieces, so the whole file is read apart.
-    async fn note_media(self: &Arc<Self>, asked: &Asked) {
-        let is_new = self.log().media.insert(asked.address.clone());
-        if is_new && let Ok((_, bytes)) = self.read(&asked.address, &asked.cookies).await {
-            self.log().moving.insert(Digest::of(bytes));
-        }
-    }
+        let first = moving::first_frame(image)?;
+        head.headers.insert("content-type", HeaderValue::from_static("image/png"));
+        first
+    } else {
+        return None;
+    };
+    head.headers.remove("content-length");
+    Some(still.into())
 }

@@ -9,7 +9,11 @@ use bytes::Bytes;
 use hyper::{Method, StatusCode};
 use percent_encoding::percent_decode_str;
 
-use super::{Request, Response, content_type::content_type, header, plain, traffic::Traffic, whole};
+use super::{
+    content_type::content_type,
+    http::{Request, Response, header, plain, whole},
+    recorder::Entry,
+};
 use crate::model::{
     Digest,
     protocol::{Routing, Setup},
@@ -47,11 +51,12 @@ fn resolve(routing: &Routing, path: &str, wants_html: bool, mut exists: impl FnM
 }
 
 pub fn serve(
-    traffic: &Traffic,
+    setup: &Setup,
     files: &BTreeMap<String, Digest>,
     routing: &Routing,
     request: &Request,
     address: &str,
+    entry: &Entry,
 ) -> Result<Response> {
     if ![Method::GET, Method::HEAD].contains(request.method()) {
         return Ok(plain(StatusCode::METHOD_NOT_ALLOWED, "A static build takes only GET"));
@@ -59,7 +64,7 @@ pub fn serve(
     let (path, query) = address.split_at(address.find('?').unwrap_or(address.len()));
     let wants_html = header(request.headers(), "accept").contains("text/html");
     let found = resolve(routing, &percent_decode_str(path).decode_utf8_lossy(), wants_html, |name| {
-        traffic.log().reads.insert(name.into(), files.get(name).copied());
+        entry.update(|exchange| exchange.lookups.insert(name.into(), files.get(name).copied()));
         files.contains_key(name)
     });
     let response = hyper::Response::builder().header("cache-control", "no-cache");
@@ -72,7 +77,7 @@ pub fn serve(
             return Ok(response.body(whole(""))?);
         }
     };
-    let bytes = Bytes::from(read(&traffic.setup, files[&name])?);
+    let bytes = Bytes::from(read(setup, files[&name])?);
     let kind = content_type(&name, &bytes);
     let response = response.header("content-type", kind).header("accept-ranges", "bytes");
     Ok(match byte_range(header(request.headers(), "range"), bytes.len()) {

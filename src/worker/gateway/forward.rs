@@ -1,14 +1,10 @@
 //! Passes requests on to the app's server, each on a connection of its own.
 
-use std::{
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
-    sync::Arc,
-};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use anyhow::{Context, Result, ensure};
-use futures::FutureExt;
 use http_body_util::BodyExt;
-use hyper::{StatusCode, client::conn::http1, upgrade::OnUpgrade};
+use hyper::{client::conn::http1, upgrade::OnUpgrade};
 use hyper_util::rt::TokioIo;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
@@ -16,9 +12,8 @@ use tokio::{
 };
 
 use super::{
-    Request, Response,
-    traffic::{Exchange, State, Traffic},
-    whole,
+    http::{Request, Response, whole},
+    open::OpenRequest,
 };
 use crate::model::job::ORIGIN;
 
@@ -47,39 +42,33 @@ pub async fn probe(port: u16, path: Option<&str>) -> Result<()> {
     Ok(())
 }
 
-pub async fn to_app(traffic: &Arc<Traffic>, mut request: Request, address: &str) -> Result<Response> {
+pub async fn to_app(port: u16, mut request: Request, address: &str) -> Result<Response> {
     *request.uri_mut() = address.parse()?;
     // The gateway reads bodies, and nothing is gained by packing them on loopback.
     for name in ["accept-encoding", "proxy-connection"] {
         request.headers_mut().remove(name);
     }
-    let browser_side = hyper::upgrade::on(&mut request);
-    let mut response = send(traffic.app_port, request).await?;
-    if response.status() == StatusCode::SWITCHING_PROTOCOLS {
-        let exchange = traffic.begin("GET", address);
-        exchange.set(State::Streaming);
-        traffic.spawn(join(browser_side, hyper::upgrade::on(&mut response), exchange).map(drop));
-    }
-    Ok(response)
+    send(port, request).await
 }
 
-async fn join(browser: OnUpgrade, app: OnUpgrade, exchange: Exchange) -> Result<()> {
+/// Carries a WebSocket's bytes both ways, until either end closes.
+pub async fn join(browser: OnUpgrade, app: OnUpgrade, open: OpenRequest) -> Result<()> {
     let (from_browser, to_browser) = tokio::io::split(TokioIo::new(browser.await?));
     let (from_app, to_app) = tokio::io::split(TokioIo::new(app.await?));
     tokio::select! {
-        ended = relay(from_browser, to_app, &exchange) => ended,
-        ended = relay(from_app, to_browser, &exchange) => ended,
+        ended = relay(from_browser, to_app, &open) => ended,
+        ended = relay(from_app, to_browser, &open) => ended,
     }
 }
 
 async fn relay(
     mut from: impl AsyncRead + Unpin,
     mut to: impl AsyncWrite + Unpin,
-    exchange: &Exchange,
+    open: &OpenRequest,
 ) -> Result<()> {
     let mut chunk = vec![0; 16 << 10];
     while let length @ 1.. = from.read(&mut chunk).await? {
-        exchange.set(State::Streaming);
+        open.stream();
         to.write_all(&chunk[..length]).await?;
     }
     Ok(())

@@ -3,12 +3,18 @@
 //! It keeps one port for the worker's life. Each connection belongs to the job that was running
 //! when it was made, and ends with that job.
 
-mod answer;
 mod body;
 mod content_type;
 mod files;
 mod forward;
+mod html;
+mod http;
 mod moving;
+mod open;
+mod payload;
+mod recorder;
+mod request_kind;
+mod router;
 mod traffic;
 
 use std::{
@@ -17,10 +23,9 @@ use std::{
 };
 
 use anyhow::Result;
-use bytes::Bytes;
 use futures::{FutureExt, future::BoxFuture};
-use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
-use hyper::{Method, StatusCode, body::Incoming, server::conn::http1, service::service_fn};
+use http_body_util::BodyExt;
+use hyper::{Method, body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncWrite, BufReader},
@@ -29,29 +34,11 @@ use tokio::{
 };
 use tokio_rustls::TlsAcceptor;
 
-pub use self::{
-    forward::probe,
-    traffic::{Traffic, address_of},
-};
-
-type Body = UnsyncBoxBody<Bytes, hyper::Error>;
-type Request = hyper::Request<Body>;
-type Response = hyper::Response<Body>;
+use self::http::{Request, whole};
+pub use self::{forward::probe, open::OpenRequests, traffic::Traffic};
+use crate::model::job::address_of;
 
 const TLS_HANDSHAKE: u8 = 0x16;
-
-fn whole(bytes: impl Into<Bytes>) -> Body {
-    Full::new(bytes.into()).map_err(|never| match never {}).boxed_unsync()
-}
-
-fn plain(status: StatusCode, text: &'static str) -> Response {
-    let response = hyper::Response::builder().status(status).header("content-type", "text/plain");
-    response.body(whole(text)).expect("a valid response")
-}
-
-fn header<'a>(headers: &'a hyper::HeaderMap, name: &str) -> &'a str {
-    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
-}
 
 pub struct Gateway {
     listener: Arc<TcpListener>,

@@ -1,4 +1,4 @@
-//! Signs in a body that a shot or the page scripts won't show all of it.
+//! Finds the images that move, and holds those still that the browser won't.
 
 use memchr::memmem::find;
 
@@ -22,12 +22,6 @@ pub fn with_animations_held(svg: &[u8]) -> Option<Vec<u8>> {
     find(svg, b"@keyframes")?;
     let end = memchr::memmem::rfind(svg, b"</svg")?;
     Some([&svg[..end], HOLD, &svg[end..]].concat())
-}
-
-pub fn mentions_parsed_roots(html: &[u8]) -> bool {
-    ["shadowrootmode", "shadowRootMode", "SHADOWROOTMODE"]
-        .iter()
-        .any(|name| find(html, name.as_bytes()).is_some())
 }
 
 /// As a PNG.

@@ -1,147 +1,72 @@
-//! What the gateway knows of one job's requests: which are open, which are held, what was read.
+//! Takes each request of one job from the browser to its answerer and back, and records it.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::{Arc, Mutex, MutexGuard},
-    time::Instant,
+    collections::BTreeSet,
+    sync::{Arc, Mutex},
 };
 
-use tokio::{sync::oneshot, task::JoinSet};
+use anyhow::{Context, Result};
+use bytes::Bytes;
+use futures::{FutureExt, TryStreamExt};
+use http_body_util::BodyExt;
+use hyper::{StatusCode, upgrade};
+use tokio::task::JoinSet;
+use tracing::debug;
 
+use super::{
+    body, forward,
+    http::{Request, Response, gather, header, media_type, plain, whole},
+    open::OpenRequests,
+    payload,
+    recorder::{Entry, Recorder},
+    request_kind::request_kind,
+    router::Router,
+};
 use crate::{
     browser::witness::Witness,
     model::{
         Digest,
-        job::{Job, ORIGIN},
+        effect::Content,
+        footprint::{Answer, Answerer, Exchange, RequestBody, RequestKind},
+        gap::{Gap, GapKind},
+        job::Job,
         protocol::Setup,
-        step::RequestPattern,
     },
     worker::blobs::Blobs,
 };
 
-/// A path with its query for the app's origin, and a whole URL for any other.
-pub fn address_of(url: &str) -> String {
-    let url = url.split('#').next().unwrap_or_default();
-    url.strip_prefix(ORIGIN).filter(|path| path.starts_with('/')).unwrap_or(url).into()
-}
-
 pub struct Traffic {
-    pub(super) setup: Arc<Setup>,
-    pub(super) job: Arc<Job>,
-    pub(super) app_port: u16,
-    pub(super) witness: Arc<Witness>,
-    pub(super) blobs: Blobs,
-    log: Mutex<Log>,
+    job: Arc<Job>,
+    router: Router,
+    open: OpenRequests,
+    recorder: Recorder,
+    witness: Arc<Witness>,
+    blobs: Blobs,
+    /// The addresses of the videos and sounds that have been read whole.
+    media: Mutex<BTreeSet<String>>,
     tasks: Mutex<JoinSet<()>>,
 }
 
-#[derive(Default)]
-pub struct Log {
-    /// Each path of a static build that was looked up, and what was there.
-    pub reads: BTreeMap<String, Option<Digest>>,
-    /// Each body, by address, for jobs that measure assets.
-    pub served: BTreeMap<String, BTreeSet<Digest>>,
-    /// The animated images, videos and sounds, of which a shot shows one moment at most.
-    pub moving: BTreeSet<Digest>,
-    /// The addresses of the videos and sounds among them.
-    pub(super) media: BTreeSet<String>,
-    /// The status of the last answer for each document's address.
-    pub documents: BTreeMap<String, u16>,
-    /// A document may have shadow roots that no script attached.
-    pub parsed_roots: bool,
-    /// The app broke off a request, or took none.
-    pub refused: bool,
-    pub requests: usize,
-    /// When something last happened that a stream may answer.
-    pub stirred: Option<Instant>,
-    open: BTreeMap<usize, Open>,
-    holds: Vec<Hold>,
-}
-
-struct Open {
-    method: String,
-    address: String,
-    state: State,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum State {
-    /// Settling waits for it.
-    Awaited,
-    Held,
-    /// A long poll or a stream that has no answer yet, and needs none.
-    Parked,
-    Streaming,
-}
-
-struct Hold {
-    name: String,
-    pattern: RequestPattern,
-    /// The request that it caught, and what lets that go on.
-    caught: Option<(usize, oneshot::Sender<()>)>,
-}
-
-/// A request counts as open while this lives.
-pub(super) struct Exchange {
-    traffic: Arc<Traffic>,
-    number: usize,
-}
-
-impl Exchange {
-    pub fn set(&self, state: State) {
-        let mut log = self.traffic.log();
-        if let Some(open) = log.open.get_mut(&self.number) {
-            open.state = state;
-        }
-        if matches!(state, State::Parked | State::Streaming) {
-            log.stirred = Some(Instant::now());
-        }
-    }
-
-    /// Waits for its release, if a hold catches it.
-    pub async fn pass_holds(&self, method: &str, address: &str) {
-        let (release, released) = oneshot::channel();
-        {
-            let mut log = self.traffic.log();
-            let catches = |hold: &&mut Hold| hold.caught.is_none() && hold.pattern.matches(method, address);
-            let Some(hold) = log.holds.iter_mut().find(catches) else { return };
-            hold.caught = Some((self.number, release));
-        }
-        self.set(State::Held);
-        let _ = released.await;
-    }
-}
-
-impl Drop for Exchange {
-    fn drop(&mut self) {
-        let mut log = self.traffic.log();
-        if log.open.remove(&self.number).is_some_and(|open| open.method != "GET") {
-            log.stirred = Some(Instant::now());
-        }
-    }
-}
-
 impl Traffic {
-    pub fn new(
-        setup: Arc<Setup>,
-        job: Arc<Job>,
-        app_port: u16,
-        witness: Arc<Witness>,
-        blobs: Blobs,
-    ) -> Arc<Self> {
-        Arc::new(Self {
-            setup,
+    pub fn new(setup: Arc<Setup>, job: Arc<Job>, app_port: u16, witness: Arc<Witness>, blobs: Blobs) -> Self {
+        Self {
+            router: Router::new(setup, job.clone(), app_port),
             job,
-            app_port,
+            open: OpenRequests::default(),
+            recorder: Recorder::default(),
             witness,
             blobs,
-            log: Mutex::default(),
+            media: Mutex::default(),
             tasks: Mutex::default(),
-        })
+        }
     }
 
-    pub fn log(&self) -> MutexGuard<'_, Log> {
-        self.log.lock().expect("no holder panics")
+    pub fn open(&self) -> &OpenRequests {
+        &self.open
+    }
+
+    pub fn recorder(&self) -> &Recorder {
+        &self.recorder
     }
 
     pub(super) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
@@ -152,49 +77,144 @@ impl Traffic {
         self.tasks.lock().expect("no holder panics").abort_all();
     }
 
-    pub(super) fn begin(self: &Arc<Self>, method: &str, address: &str) -> Exchange {
-        let mut log = self.log();
-        log.requests += 1;
-        let number = log.requests;
-        log.open
-            .insert(number, Open { method: method.into(), address: address.into(), state: State::Awaited });
-        Exchange { traffic: self.clone(), number }
-    }
-
-    /// The requests that settling has to wait for, as `METHOD address`.
-    pub fn awaited(&self) -> Vec<String> {
-        self.named(|state| state == State::Awaited)
-    }
-
-    /// The requests that may stay unanswered.
-    pub fn excused(&self) -> Vec<String> {
-        self.named(|state| matches!(state, State::Held | State::Parked))
-    }
-
-    /// Whether the server has a way to tell the page something unasked.
-    pub fn has_channel(&self) -> bool {
-        !self.named(|state| matches!(state, State::Parked | State::Streaming)).is_empty()
-    }
-
-    fn named(&self, wanted: fn(State) -> bool) -> Vec<String> {
-        let name = |open: &Open| format!("{} {}", open.method, open.address);
-        self.log().open.values().filter(|open| wanted(open.state)).map(name).collect()
-    }
-
-    pub fn hold(&self, name: &str, pattern: &RequestPattern) {
-        self.log().holds.push(Hold { name: name.into(), pattern: pattern.clone(), caught: None });
-    }
-
-    /// False if the hold has caught nothing yet.
-    pub fn release(&self, name: &str) -> bool {
-        let mut log = self.log();
-        let Some(index) = log.holds.iter().position(|hold| hold.name == name && hold.caught.is_some()) else {
-            return false;
-        };
-        if let Some((number, release)) = log.holds.remove(index).caught {
-            log.open.entry(number).and_modify(|open| open.state = State::Awaited);
-            let _ = release.send(());
+    pub(super) async fn answer(&self, mut request: Request, address: String) -> Result<Response> {
+        let method = request.method().to_string();
+        let kind = request_kind(request.method(), &address, request.headers());
+        let open = self.open.begin(&method, &address);
+        let entry = self.record_request(&mut request, &address, kind).await?;
+        open.pass_holds(&method, &address).await;
+        let is_long_poll = self.job.long_polls.iter().any(|poll| poll.matches(&method, &address));
+        if is_long_poll || header(request.headers(), "accept") == "text/event-stream" {
+            open.park();
         }
-        true
+
+        let cookies = header(request.headers(), "cookie").to_owned();
+        let browser_socket = upgrade::on(&mut request);
+        let answered = self.ask(request, &address, &entry).await;
+        report_problem(&self.witness, &entry);
+        let mut response = match answered {
+            Ok(Some(response)) => response,
+            Ok(None) => return Ok(plain(StatusCode::BAD_GATEWAY, "parity blocks requests to other origins")),
+            Err(_) => return Ok(plain(StatusCode::BAD_GATEWAY, "the app gave no answer")),
+        };
+        if response.status() == StatusCode::SWITCHING_PROTOCOLS {
+            open.stream();
+            self.spawn(forward::join(browser_socket, upgrade::on(&mut response), open).map(drop));
+            return Ok(response);
+        }
+        if kind == RequestKind::Media {
+            if response.status().is_success() {
+                self.record_media(&address, &cookies).await;
+            }
+            // The browser reads media only as far as it plays, so nobody waits for their end.
+            return Ok(response);
+        }
+        body::relay(self.reporting_breaks(response, entry.clone()), entry, open, &self.job, &self.blobs).await
+    }
+
+    /// Asks as the browser would, but adds nothing to the page's errors.
+    pub async fn read(&self, address: &str, cookies: &str) -> Result<(u16, Bytes)> {
+        let (response, entry) = self.ask_for_check(address, cookies).await?;
+        let status = response.status().as_u16();
+        let bytes = gather(response.into_body()).await?;
+        body::describe(&entry, |answer| answer.digest = Some(Digest::of(&bytes)));
+        Ok((status, bytes))
+    }
+
+    async fn ask_for_check(&self, address: &str, cookies: &str) -> Result<(Response, Entry)> {
+        let mut request =
+            hyper::Request::get(address).header("cookie", cookies).header("accept", "*/*").body(whole(""))?;
+        let entry = self.record_request(&mut request, address, RequestKind::Check).await?;
+        let response =
+            self.ask(request, address, &entry).await?.context("it is not an address of the app")?;
+        Ok((response, entry))
+    }
+
+    async fn record_request(&self, request: &mut Request, address: &str, kind: RequestKind) -> Result<Entry> {
+        let sent = gather(std::mem::take(request.body_mut())).await?;
+        *request.body_mut() = whole(sent.clone());
+        let decoded = payload::decoded(header(request.headers(), "content-type"), sent).await;
+        let answerer = self.router.answerer(request, address);
+        let body = (!decoded.is_empty()).then(|| RequestBody {
+            media_type: media_type(request.headers()),
+            content: match answerer {
+                Answerer::App => Content::Bytes { size: decoded.len() as u64, digest: Digest::of(&decoded) },
+                _ => payload::readable(&decoded),
+            },
+        });
+        let (method, address) = (request.method().to_string(), address.to_owned());
+        let exchange = Exchange { method, address, kind, body, answerer, ..Exchange::default() };
+        Ok(self.recorder.begin(exchange, String::from_utf8_lossy(&decoded).into_owned()))
+    }
+
+    /// Gets the answer's head, and records that or its absence.
+    async fn ask(&self, request: Request, address: &str, entry: &Entry) -> Result<Option<Response>> {
+        // A query may hold a secret.
+        let (method, path) = (request.method().clone(), address.split('?').next().unwrap_or_default());
+        debug!("request {method} {path}");
+        let answered = self.router.answer(request, address, entry).await;
+        entry.update(|exchange| {
+            exchange.failure = answered.as_ref().err().map(ToString::to_string);
+            exchange.answer = answered.as_ref().ok().and_then(Option::as_ref).map(|response| Answer {
+                status: response.status().as_u16(),
+                media_type: media_type(response.headers()),
+                ..Answer::default()
+            });
+            let status = exchange.answer.as_ref().map(|answer| answer.status);
+            debug!(status, by = ?exchange.answerer, kind = ?exchange.kind, "answer to {method} {path}");
+        });
+        answered
+    }
+
+    fn reporting_breaks(&self, response: Response, entry: Entry) -> Response {
+        let witness = self.witness.clone();
+        let report = move |error| {
+            entry.update(|exchange| exchange.failure = Some("the answer broke off".into()));
+            report_problem(&witness, &entry);
+            error
+        };
+        response.map(|body| body.map_err(report).boxed_unsync())
+    }
+
+    /// The browser asks for pieces, so the whole file is read apart.
+    async fn record_media(&self, address: &str, cookies: &str) {
+        if !self.media.lock().expect("no holder panics").insert(address.into()) {
+            return;
+        }
+        let read = async {
+            let (response, entry) = self.ask_for_check(address, cookies).await?;
+            anyhow::ensure!(response.status().is_success(), "it answers {}", response.status());
+            let (mut pieces, mut hasher) = (response.into_body().into_data_stream(), blake3::Hasher::new());
+            while let Some(piece) = pieces.try_next().await? {
+                hasher.update(&piece);
+            }
+            body::describe(&entry, |answer| {
+                (answer.digest, answer.moves) = (Some(hasher.finalize().into()), true)
+            });
+            Ok(())
+        };
+        // The page's own request waits meanwhile, and must still end within the step's time.
+        let limit = self.job.timing.timeout / 3;
+        let cause = match tokio::time::timeout(limit, read).await {
+            Ok(Ok(())) => return,
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => "it doesn't end within a third of `timing.timeout`".into(),
+        };
+        let detail = format!("only the start of {address} is compared, as it can't be read whole: {cause}");
+        self.witness.gap(Gap::new(GapKind::EndlessMedia, detail));
+    }
+}
+
+fn report_problem(witness: &Witness, entry: &Entry) {
+    let (problem, is_counted) = entry.update(|exchange| {
+        // Browsers repeat requests for images, fonts and channels at will, so only the others are counted.
+        let is_repeatable =
+            !matches!(exchange.kind, RequestKind::Document | RequestKind::Fetch | RequestKind::Beacon);
+        (exchange.problem(), !is_repeatable && exchange.answerer != Answerer::Nobody)
+    });
+    match problem {
+        Some(problem) if is_counted => witness.problem(problem),
+        Some(problem) => witness.problem_once(problem),
+        None => {}
     }
 }

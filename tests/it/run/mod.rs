@@ -1,6 +1,9 @@
 //! `parity run`, `verify` and `merge`: how the stages join, what is reused, and what the verdict is.
 
+mod broken;
+mod effects;
 mod noise;
+mod passwords;
 mod reuse;
 mod shards;
 mod sides;

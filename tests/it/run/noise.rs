@@ -15,9 +15,10 @@ fn a_side_that_differs_from_itself_is_unstable_named_and_never_cached() {
     }
     assert_eq!(captures(&compare(&project, &[]).exits(3))[..2], [1, 1]);
 
-    // Sides with the same inputs share one capture, but not one that is known to be unstable.
+    // With the same inputs it passes as it does on a cold store, whatever the cache knows.
     project.write("old/page.html", project.read("new/page.html"));
-    assert_eq!(captures(&compare(&project, &[]).exits(3))[..2], [2, 0]);
+    assert_eq!(captures(&compare(&project, &[]).exits(0)), [1, 1, 0]);
+    compare(&project, &["--no-cache"]).exits(0).says("differs from itself");
 }
 
 #[test]
@@ -48,4 +49,24 @@ fn verify_says_when_the_build_or_the_seed_does_not_repeat() {
         .says("the build does not repeat: stamp")
         .says("the seed does not repeat: salt");
     assert_eq!(verify(config("echo", "echo")).report["warnings"], serde_json::json!([]));
+}
+
+#[test]
+fn a_step_that_fails_only_now_and_then_is_unstable() {
+    // With no sandbox, the server can count its starts in a file outside its folders.
+    let project = twins("", &[("server.py", SERVER), ("page.html", &page("<p>{data}"))]);
+    let starts = project.beside("starts").display().to_string();
+    let config = |word: &str| {
+        format!(
+            "[serve]\ncommand = '''\n\
+             if [ -e candidate ]; then echo >> {starts}; wc -l < {starts} > $PARITY_DATA/data; fi\n\
+             python3 server.py'''\n\
+             [[scenario]]\nname = 'count'\nsteps = [{{ goto = '/' }}, {{ expect = 'p', text = '{word}' }}]\n{SMALL}"
+        )
+    };
+    let run = |word| {
+        compare(project.write("new/candidate", "").write("parity.toml", config(word)), &["--no-sandbox"])
+    };
+    assert_eq!(run("2").exits(3).result("count", "behaviour")["status"], "unstable");
+    assert_eq!(run("never").exits(1).report["work"]["confirmations"], 1);
 }

@@ -2,7 +2,7 @@
 /* global adoptRoot, allRoots, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
    paintsSomething, unseen, pose, unpose, resetTours, beginTour, moveOn, checkStop, nextInside, endTour, describe,
-   findImages, suppressImages, overriddenImages, restoreImages, geometry */
+   passwords, findImages, suppressImages, overriddenImages, restoreImages, geometry */
 
 const firstAddress = location.href;
 
@@ -21,6 +21,7 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   pick,
   target: () => target,
   readTarget,
+  passwords,
   targetFits,
   targetBox,
   aim,

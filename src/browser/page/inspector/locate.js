@@ -1,5 +1,5 @@
 // Finds the elements that a locator means, and reads them.
-/* global attributesOf, allElements, parentOf, shadowOf, isVisible, collapse, textOf, roleOf, nameOf */
+/* global attributesOf, allElements, parentOf, shadowOf, isVisible, collapse, textOf, roleOf, nameOf, isPasswordField */
 /* exported target, locate, pick, readTarget */
 
 /** @typedef {{ css: string | null, text: string | null, role: string | null, name: string | null }} Locator */
@@ -41,11 +41,16 @@ function showsText(element, piece) {
 }
 
 /**
- * Gives how many matches are visible, and how many are not.
+ * Gives how many matches are visible, and how many are not; or nothing, if the selector is not valid.
  * @param {Locator} locator
  * @param {boolean} hiddenToo
  */
 function locate({ css, text, role, name }, hiddenToo) {
+  try {
+    if (css !== null) new DocumentFragment().querySelector(css);
+  } catch {
+    return null;
+  }
   const matches = allElements().filter(
     (element) =>
       (css === null || matchesAcrossRoots(element, css)) &&
@@ -73,5 +78,6 @@ function readTarget() {
     rendered: target.checkVisibility({ visibilityProperty: true }),
     value: "value" in target ? String(target.value) : null,
     attributes: Object.fromEntries(attributesOf(target)),
+    password: isPasswordField(target),
   };
 }

@@ -1,5 +1,5 @@
 // The DOM as text: one node a line, indented by depth.
-/* global attributesOf, shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, hasChanged, labelOf */
+/* global attributesOf, shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, hasChanged, labelOf, passwords, bullets */
 /* exported snapshot, paintsSomething, unseen */
 
 /** @typedef {string | { owner: number, depth: number }} Line a frame's lines go where its owner stands */
@@ -11,6 +11,20 @@ const MACHINERY = `script:not([type='application/ld+json']), style,
 const SHOTS_LACK_CARET_AND_SCROLLBAR = CSS.supports("-moz-appearance", "none");
 const snapshotIsStale = hasChanged();
 
+/** @type {string[]} what the password fields hold as the snapshot is written */
+let currentPasswords = [];
+
+/**
+ * Frameworks copy a field's value into its attribute, and into hidden fields.
+ * @param {Element} element
+ * @param {string} name
+ * @param {string} value
+ */
+function recordedValue(element, name, value) {
+  const isPassword = currentPasswords.includes(value) && /value|^data-/.test(name);
+  return attributeValue(element, name, isPassword ? bullets(value) : value);
+}
+
 /** @param {Element} element */
 function liveState(element) {
   /** @type {Record<string, string>} */
@@ -18,7 +32,7 @@ function liveState(element) {
   if (element instanceof HTMLInputElement && element.type === "file") {
     state.files = [...(element.files ?? [])].map((file) => file.name).join(", ");
   } else if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-    if (element.value !== element.defaultValue) state.value = attributeValue(element, "value", element.value);
+    if (element.value !== element.defaultValue) state.value = recordedValue(element, "value", element.value);
   }
   const field = /** @type {HTMLInputElement} */ (element);
   if (field.validity?.customError) state.validationMessage = field.validationMessage;
@@ -33,7 +47,7 @@ function openingTag(element) {
   const attributes = attributesOf(element)
     // The frame's own lines say what these hold.
     .filter(([name]) => name !== "srcdoc")
-    .map(([name, value]) => ` ${name}=${JSON.stringify(attributeValue(element, name, value))}`)
+    .map(([name, value]) => ` ${name}=${JSON.stringify(recordedValue(element, name, value))}`)
     .sort();
   const interactive = /^(input|option|progress)$/.test(element.localName) ? [":checked", ":indeterminate"] : [];
   const states = [...interactive, ":focus", ":popover-open"].filter((state) => element.matches(state));
@@ -62,6 +76,7 @@ function snapshot(onlyIfChanged) {
   const frames = frameOwners();
   if (!snapshotIsStale() && onlyIfChanged) return frames.map((_, owner) => ({ owner, depth: 0 }));
   const animations = endlessAnimations();
+  currentPasswords = passwords();
   /** @type {Line[]} */
   const lines = [];
   /** @type {(depth: number, line: string) => void} */

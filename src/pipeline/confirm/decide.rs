@@ -1,0 +1,102 @@
+//! The choices in comparing one task, as pure functions: what to share, what to capture again, what to keep.
+//!
+//! None of them lets the cache change a verdict. An outcome counts the same wherever it came from.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    model::{
+        Digest,
+        outcome::{Outcome, StopKind},
+        report::{Check, Layer, Status},
+        side::Side,
+    },
+    pipeline::{
+        judge::{is_failure, steadiness},
+        reuse::Record,
+    },
+};
+
+/// One side's first outcome.
+pub struct First {
+    pub record: Record,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Captured,
+    Cache,
+    OtherSide,
+}
+
+/// What becomes of a side's record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Storage {
+    Leave,
+    Save {
+        confirmed: bool,
+    },
+    /// It didn't repeat.
+    Withdraw,
+}
+
+/// Whether the job would go the same way on a build with these files. One that was cut short may not
+/// have listed all that it read.
+pub fn holds_for(outcome: &Outcome, files: &BTreeMap<String, Digest>) -> bool {
+    let was_cut_short = outcome.stop.as_ref().is_some_and(|stop| stop.kind == StopKind::NotRun);
+    !was_cut_short && outcome.footprint.first_change(files).is_none()
+}
+
+/// Sides with the same inputs are judged by one outcome, whether one was captured or two. Says whether
+/// there were two, and they differed.
+pub fn share_reference(firsts: &mut [Option<First>; 2]) -> bool {
+    let [Some(reference), Some(candidate)] = firsts else { return false };
+    let differs = !steadiness::agree(&reference.record.outcome, &candidate.record.outcome);
+    if differs {
+        candidate.record = reference.record.clone();
+    }
+    differs
+}
+
+/// A failure counts only once the side has shown it twice. Naming the causes of changed pixels takes a
+/// second capture too.
+pub fn needs_second_capture(side: Side, first: &First, checks: &[Check], has_areas_to_explain: bool) -> bool {
+    let mut failures = checks.iter().filter(|check| check.status == Status::Fail);
+    let is_doubted = failures.any(|check| rests_on(check, side, &first.record.outcome));
+    is_doubted && (!first.record.confirmed || has_areas_to_explain)
+}
+
+/// Whether a failed check could have gone otherwise, had this side shown something else.
+fn rests_on(check: &Check, side: Side, outcome: &Outcome) -> bool {
+    let is_step = matches!(check.layer, Layer::Behaviour | Layer::Readback);
+    match side {
+        Side::Candidate => check.candidate.is_some() || is_step,
+        // A capture counts as added where the reference failed on the way to it.
+        Side::Reference => {
+            check.reference.is_some() || (check.acceptable && outcome.stop.as_ref().is_some_and(is_failure))
+        }
+    }
+}
+
+pub fn storage(First { record, origin }: &First, second: Option<&Outcome>) -> Storage {
+    if second.is_some_and(|second| !steadiness::agree(&record.outcome, second)) {
+        return Storage::Withdraw;
+    }
+    let confirmed = record.confirmed || second.is_some();
+    let is_news = *origin != Origin::Cache || confirmed != record.confirmed;
+    if is_news && is_worth_keeping(&record.outcome, confirmed) {
+        Storage::Save { confirmed }
+    } else {
+        Storage::Leave
+    }
+}
+
+/// A page that showed nothing, or that met a limit of real time, might have been unlucky. From the cache
+/// it would stay so.
+fn is_worth_keeping(outcome: &Outcome, confirmed: bool) -> bool {
+    let shows = outcome.captures.iter().all(|capture| !capture.blank && capture.http_error.is_none());
+    let lost_answers = outcome.footprint.exchanges.iter().any(|exchange| exchange.failure.is_some());
+    let timed_out = outcome.footprint.gaps.iter().any(|gap| gap.what.kind.depends_on_real_time());
+    outcome.stop.is_none() && !timed_out && (confirmed || (shows && !lost_answers))
+}

@@ -1,0 +1,150 @@
+//! The running page, as steps meet it: they can look at it, navigate it, and let its time pass.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use url::Url;
+
+use super::{
+    backend::Backend,
+    halt::{Halt, Result},
+    inspector::Inspector,
+    scheduler::Scheduler,
+    windows::Windows,
+};
+use crate::{
+    browser::{self, FrameId, Navigation, World},
+    model::{
+        job::{ORIGIN, Timing, address_of},
+        outcome::StopKind,
+    },
+};
+
+/// How long the server or a helper gets to act in real time before page time passes.
+const HEAD_START: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(25);
+const FIRST_SLICE: Duration = Duration::from_millis(100);
+
+/// A thing, or why it isn't there yet.
+pub type Attempt<T> = std::result::Result<T, String>;
+
+pub struct Page {
+    timing: Timing,
+    windows: Windows,
+    scheduler: Scheduler,
+    backend: Backend,
+}
+
+pub fn url_of(path: &str) -> Result<String> {
+    let url = Url::parse(ORIGIN).and_then(|origin| origin.join(path));
+    url.map(String::from).map_err(|error| Halt::behaviour(format!("{path:?} is no address: {error}")))
+}
+
+impl Page {
+    pub fn new(timing: Timing, windows: Windows, scheduler: Scheduler, backend: Backend) -> Self {
+        Self { timing, windows, scheduler, backend }
+    }
+
+    pub fn timing(&self) -> Timing {
+        self.timing
+    }
+
+    pub fn windows(&self) -> &Windows {
+        &self.windows
+    }
+
+    pub fn inspector(&self) -> Inspector<'_> {
+        Inspector::new(&self.windows)
+    }
+
+    pub fn scheduler(&mut self) -> &mut Scheduler {
+        &mut self.scheduler
+    }
+
+    pub fn backend(&self) -> &Backend {
+        &self.backend
+    }
+
+    pub fn backend_mut(&mut self) -> &mut Backend {
+        &mut self.backend
+    }
+
+    pub fn is_shown(&self) -> bool {
+        self.windows.shows_page(self.windows.current_id())
+    }
+
+    /// Awaits a call into the browser, within the job's time limit.
+    pub async fn in_time<T>(&self, call: impl Future<Output = browser::Result<T>>) -> browser::Result<T> {
+        self.windows.deadline().meet(call).await
+    }
+
+    /// Evaluates in the page's own world.
+    pub async fn evaluate(&self, frame: &FrameId, expression: &str) -> browser::Result<Value> {
+        self.in_time(self.windows.current().evaluate(frame, World::Main, expression)).await
+    }
+
+    pub async fn switch_window(&mut self, name: &str) -> Result<()> {
+        self.windows.switch_to(name).await
+    }
+
+    pub async fn settle(&mut self, duration: Duration) -> Result<()> {
+        self.scheduler.settle(&mut self.windows, duration).await
+    }
+
+    /// Settles after something that the page learns of in its next frame, such as a scroll.
+    pub async fn draw_and_settle(&mut self, duration: Duration) -> Result<()> {
+        self.scheduler.request_frame(self.windows.current_id());
+        self.settle(duration).await
+    }
+
+    /// Comes before input or a script, either of which may open a document.
+    pub async fn prepare_for_action(&mut self) -> Result<()> {
+        self.scheduler.request_frame(self.windows.current_id());
+        self.scheduler.prepare_for_navigation(&self.windows).await
+    }
+
+    pub async fn navigate(&mut self, navigation: Navigation<'_>) -> Result<()> {
+        self.scheduler.prepare_for_navigation(&self.windows).await?;
+        match tokio::time::timeout(self.timing.timeout, self.windows.current().navigate(navigation)).await {
+            Ok(started) => started?,
+            Err(_) => return Err(self.scheduler.why_unsettled(&self.windows, &[]).await),
+        }
+        self.windows.note_navigation();
+        self.settle(self.timing.load).await
+    }
+
+    /// The address that the window's document came from, and the status that it came with.
+    pub async fn document_status(&self) -> Result<(String, Option<u16>)> {
+        let address = address_of(&self.inspector().call_on_top::<String>("loadedFrom").await?);
+        let status = self.backend.traffic().recorder().read(|footprint| footprint.document_status(&address));
+        Ok((address, status))
+    }
+
+    /// Repeats an attempt while anything can still change. Page time passes in growing slices, so
+    /// the attempt succeeds at the same page time in every run.
+    pub async fn wait_for<T>(
+        &mut self,
+        kind: StopKind,
+        mut attempt: impl AsyncFnMut(&mut Self) -> Result<Attempt<T>>,
+    ) -> Result<T> {
+        let (start, limit, mut passed) = (Instant::now(), self.timing.timeout, Duration::ZERO);
+        loop {
+            let reason = match attempt(self).await? {
+                Ok(found) => return Ok(found),
+                Err(reason) => reason,
+            };
+            self.backend.check_processes()?;
+            let real_limit = if passed < limit { HEAD_START.min(limit / 2) } else { limit };
+            if self.backend.may_act() && start.elapsed() < real_limit {
+                tokio::time::sleep(POLL).await;
+                self.settle(Duration::ZERO).await?;
+            } else if passed < limit {
+                let slice = FIRST_SLICE.max(passed / 4);
+                passed += slice;
+                self.settle(slice).await?;
+            } else {
+                return Err(Halt { kind, reason: format!("{reason} (waited {})", self.windows.deadline()) });
+            }
+        }
+    }
+}

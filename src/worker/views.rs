@@ -1,0 +1,80 @@
+//! A capture under way: the shot and the DOM of each view so far.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::{
+    camera::Camera,
+    dom::{Snapshot, dom_lines},
+    halt::Result,
+    inspector::Frame,
+    page::Page,
+};
+use crate::{
+    browser::FrameId,
+    model::{gap::Gap, job::Rule},
+};
+
+pub struct Views<'a> {
+    rules: &'a [Rule],
+    camera: Camera,
+    dom: Snapshot,
+    /// The frames that have been given the rules.
+    prepared: Vec<FrameId>,
+}
+
+/// All that the views of one capture showed.
+pub struct Recorded {
+    pub camera: Camera,
+    pub dom: Snapshot,
+    pub gaps: BTreeSet<Gap>,
+    /// How often each rule matched.
+    pub rule_matches: Vec<usize>,
+}
+
+impl<'a> Views<'a> {
+    /// Records the viewport as it stands.
+    pub async fn begin(page: &Page, rules: &'a [Rule], camera: Camera) -> Result<Self> {
+        let mut views = Self { rules, camera, dom: Snapshot::default(), prepared: Vec::new() };
+        let frames = views.prepare_frames(page).await?;
+        views.dom.begin(dom_lines(page.inspector(), &frames[0], false).await?);
+        views.camera.shoot(page, "viewport".into(), &frames).await?;
+        Ok(views)
+    }
+
+    pub async fn add(&mut self, page: &Page, label: String) -> Result<()> {
+        let frames = self.prepare_frames(page).await?;
+        self.dom.extend(dom_lines(page.inspector(), &frames[0], true).await?);
+        self.camera.shoot(page, label, &frames).await
+    }
+
+    pub fn count(&self) -> usize {
+        self.camera.count()
+    }
+
+    /// Gives the rules to the frames that are new, and lists all.
+    async fn prepare_frames(&mut self, page: &Page) -> Result<Vec<Frame>> {
+        let frames = page.inspector().all_frames().await?;
+        for frame in &frames {
+            if !self.prepared.contains(&frame.id) {
+                page.inspector().call::<()>(&frame.id, "beginCapture", json!([self.rules])).await?;
+                self.prepared.push(frame.id.clone());
+            }
+        }
+        Ok(frames)
+    }
+
+    /// Undoes what the rules did to the page.
+    pub async fn end(self, page: &Page) -> Result<Recorded> {
+        let (inspector, mut gaps, mut rule_matches) =
+            (page.inspector(), BTreeSet::new(), vec![0; self.rules.len()]);
+        for frame in inspector.all_frames().await? {
+            gaps.extend(page.in_time(page.windows().current().gaps(&frame.id)).await?);
+            gaps.extend(inspector.call::<Vec<Gap>>(&frame.id, "unseen", json!([])).await?);
+            let matches: Vec<usize> = inspector.call(&frame.id, "endCapture", json!([])).await?;
+            rule_matches.iter_mut().zip(matches).for_each(|(total, more)| *total += more);
+        }
+        Ok(Recorded { camera: self.camera, dom: self.dom, gaps, rule_matches })
+    }
+}
