@@ -7,7 +7,7 @@ use std::{
     collections::BTreeSet,
     ffi::OsStr,
     fs,
-    os::unix::fs::symlink,
+    os::unix::fs::{PermissionsExt, symlink},
     path::{Path, PathBuf},
     process::Command,
     sync::LazyLock,
@@ -98,7 +98,7 @@ fn the_core_of_the_gauntlet_is_right() {
 fn a_build_has_nothing_of_the_hosts() {
     let project = Project::new();
     project
-        .write("parity.toml", "[build]\ncommand = 'sh look.sh'\noutput = 'site'")
+        .write("parity.toml", "[build]\ncommand = 'sh look.sh | cat; true'\noutput = 'site'")
         .write("site/index.html", "Hi");
     project.write(
         "look.sh",
@@ -112,18 +112,32 @@ fn a_build_has_nothing_of_the_hosts() {
     run.says("node: not found").says("`toolchains`");
 }
 
+#[test]
+fn the_pinned_python_sleeps_under_a_frozen_clock() {
+    let project = Project::new();
+    let script = "import time; time.sleep(0.01); print('woke at', time.time())";
+    project.write("app.py", script);
+    project.write("parity.toml", "pages = ['/']\n[serve]\nfreeze_clock = true\ncommand = 'python3 app.py'");
+    pinned(project.commit(), &[]).exits(2).says("woke at 1750075200.0");
+}
+
 /// A runtime from nixpkgs has this shape: every program is in the store, and there is no `/usr`.
 #[test]
 fn a_runtime_with_no_system_tree_runs_scripts_and_a_manifest_outside_the_store_is_refused() {
     let project = Project::new();
     let shell = PathBuf::from(in_wrapper("#!"));
     fs::create_dir(project.beside("bin")).unwrap();
-    for program in ["env", "ls", "sh"] {
+    for program in ["chmod", "env", "ls", "sh"] {
         symlink(&shell, project.beside("bin").join(program)).unwrap();
     }
     let mut manifest = pinned_manifest();
-    manifest["root"] = Value::Null;
-    manifest["tools"]["shell"] = json!(shell);
+    // Debian's bash starts from the store only through its own loader.
+    let root = manifest["root"].take().as_str().unwrap().to_owned();
+    let libraries = format!("{root}/usr/lib/x86_64-linux-gnu");
+    let bash = format!("{libraries}/ld-linux-x86-64.so.2 --library-path {libraries} {root}/bin/bash");
+    fs::write(project.beside("bash"), format!("#!{}\nexec {bash} \"$@\"", shell.display())).unwrap();
+    fs::set_permissions(project.beside("bash"), fs::Permissions::from_mode(0o755)).unwrap();
+    manifest["tools"]["shell"] = json!(add_to_store(&project, "bash"));
     manifest["path"] = json!([add_to_store(&project, "bin")]);
     fs::write(project.beside("runtime.json"), manifest.to_string()).unwrap();
     project.write("parity.toml", "[build]\ncommand = 'chmod +x look && ./look'");
