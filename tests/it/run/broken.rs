@@ -65,7 +65,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/html" if is_page else "video/webm")
         self.end_headers()
         self.wfile.write(pathlib.Path(self.path[1:] if is_page else "clip.webm").read_bytes())
-        while self.path == "/live":
+        while self.path == "/live" and not self.headers["Range"]:
             self.wfile.write(bytes(1000))
             time.sleep(0.05)
 http.server.ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()
