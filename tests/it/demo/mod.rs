@@ -72,3 +72,14 @@ fn one_pixel_and_one_attribute_fail_just_the_captures_that_show_them() {
     assert!(project.read(".parity/report/report.md").contains(r#"data-kind="mail""#));
     assert_eq!(project.git(&["status", "--porcelain"]), status);
 }
+
+#[test]
+fn a_warm_run_starts_no_browser() {
+    let project = project();
+    let run = || project.parity(&["--only", "tooltip", "--only", "all-read", "-v"]).exits(0);
+    let cold = run().says("[worker ");
+    let warm = run();
+    assert!(!warm.output.contains("[worker "), "{}", warm.output);
+    assert_eq!(warm.results(), cold.results());
+    assert_eq!(warm.result("all-read", "comp")["status"], "pass");
+}

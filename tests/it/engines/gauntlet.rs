@@ -59,7 +59,7 @@ fn webkit_gets_each_page_right_or_names_its_gap() {
 }
 
 #[test]
-#[ignore = "takes a quarter of an hour: scripts/test --test it engines::gauntlet -- --ignored"]
+#[ignore = "takes a quarter of an hour: scripts/test engines::gauntlet --run-ignored only"]
 fn both_get_every_page_right_or_name_a_gap() {
     run_gauntlet("firefox", &cases(), &FIREFOX_GAPS);
     run_gauntlet("webkit", &cases(), &WEBKIT_GAPS);

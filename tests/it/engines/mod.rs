@@ -14,8 +14,9 @@ fn site(config: &str) -> Project {
     project
 }
 
+/// With the cache, one capture would serve both sides.
 fn against_itself(project: &Project) -> Run {
-    project.parity(&["--base-build", ".", "--candidate-build", "."])
+    project.parity(&["--base-build", ".", "--candidate-build", ".", "--no-cache"])
 }
 
 fn takes_every_kind_of_step(engine: &str) {

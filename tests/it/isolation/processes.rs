@@ -85,6 +85,8 @@ fn a_seeded_app_has_time_to_save_as_it_stops() {
 fn a_build_may_not_change_the_kernels_settings_even_for_root() {
     let writable =
         "find /proc/sys/kernel/core_pattern /proc/sys/kernel/modprobe /proc/sysrq-trigger -writable";
+    let outside = std::process::Command::new("sh").args(["-c", writable]).output().unwrap();
+    assert!(!outside.stdout.is_empty(), "this test must run as root, with a writable /proc/sys");
     build(&site(&format!("[build]\ncommand = '! ({writable} || true) | grep .'\noutput = 'site'")), |run| {
         run
     })

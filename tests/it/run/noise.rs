@@ -18,7 +18,7 @@ fn a_side_that_differs_from_itself_is_unstable_named_and_never_cached() {
     // With the same inputs it passes as it does on a cold store, whatever the cache knows.
     project.write("old/page.html", project.read("new/page.html"));
     assert_eq!(captures(&compare(&project, &[]).exits(0)), [1, 1, 0]);
-    compare(&project, &["--no-cache"]).exits(0).says("differs from itself");
+    assert_eq!(compare(&project, &["--no-cache"]).says("differs from itself").code, Some(0));
 }
 
 #[test]

@@ -26,8 +26,9 @@ fn page(name: &str, body: &str) -> String {
     }
 }
 
+/// With the cache, one capture would serve both sides.
 fn against_itself(project: &Project) -> Run {
-    project.parity(&["--base-build", "site", "--candidate-build", "site"])
+    project.parity(&["--base-build", "site", "--candidate-build", "site", "--no-cache"])
 }
 
 /// Compares `site` with a copy in which each of these texts is replaced.

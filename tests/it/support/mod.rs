@@ -126,9 +126,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// Sides with the same inputs pass even if their captures differ, so this looks for that warning too.
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "{}", self.output);
+        assert!(!self.report["warnings"].to_string().contains("differs from itself"), "{}", self.output);
         self
     }
 
