@@ -2,7 +2,10 @@
 //!
 //! A value stays text: it is escaped for the address, command, script or pattern that it goes into.
 
-use std::{collections::BTreeSet, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
 
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
@@ -65,6 +68,23 @@ pub fn resolve(plan: &Plan, exports: &Exports) -> Result<Plan> {
     Ok(resolved)
 }
 
+/// Each `eval` script as it runs, and as it is written. It is empty where nothing is exported.
+pub fn written_scripts(plan: &Plan, exports: &Exports) -> BTreeMap<String, String> {
+    let mut scripts = BTreeMap::new();
+    for written in plan.scenarios.iter().filter(|_| !exports.is_empty()) {
+        for filled in repeat(written, exports).unwrap_or_default() {
+            for (filled, written) in filled.steps.into_iter().zip(&written.steps) {
+                if let (Action::Eval { script }, Action::Eval { script: written }) =
+                    (filled.action, &written.action)
+                {
+                    scripts.insert(script, written.clone());
+                }
+            }
+        }
+    }
+    scripts
+}
+
 /// The size of a screen depends on both the step and the profile.
 fn check_resizes(scenario: &Scenario, plan: &Plan) -> Result<()> {
     for step in &scenario.steps {
@@ -117,6 +137,9 @@ pub(super) fn repeat(scenario: &Scenario, exports: &Exports) -> Result<Vec<Scena
 fn fill_scenario(written: &Scenario, values: &Values, item_is_exported: bool) -> Result<Scenario, String> {
     let mut scenario = values.fill(written)?;
     scenario.profiles.clone_from(&written.profiles);
+    if is_named_by_its_address(written) {
+        scenario.name.clone_from(&written.name);
+    }
     // Reports show labels, and an exported value may be a secret.
     let listed = Values { exports: &Exports::new(), item: values.item.filter(|_| !item_is_exported) };
     for (step, written) in scenario.steps.iter_mut().zip(&written.steps) {
@@ -129,6 +152,12 @@ fn fill_scenario(written: &Scenario, values: &Values, item_is_exported: bool) ->
         }
     }
     check_again(&scenario).map(|()| scenario)
+}
+
+/// As one of `pages` is. Nobody chose to put a value into such a name.
+fn is_named_by_its_address(scenario: &Scenario) -> bool {
+    let first = scenario.steps.first().map(|step| &step.action);
+    matches!(first, Some(Action::Goto { url, .. }) if *url == scenario.name && !url.contains("{item"))
 }
 
 /// A value can empty a check, or widen a rule, that was fine as it was written.

@@ -30,7 +30,7 @@ pub use self::{
     changes::changes,
     discover::discover,
     files::{Files, Folder},
-    fill::{now, resolve},
+    fill::{now, resolve, written_scripts},
     starter::{Kind, starter},
 };
 use crate::model::plan::Plan;

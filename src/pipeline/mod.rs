@@ -6,6 +6,7 @@
 mod both;
 pub mod build;
 pub mod comp;
+mod conceal;
 mod confirm;
 mod evidence;
 pub mod fingerprint;

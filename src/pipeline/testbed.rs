@@ -88,6 +88,7 @@ impl<'a> Testbed<'a> {
             }
         };
         report.seed = new.plan.seed.is_some().then(|| seed.digest());
+        workspace.conceal(&new.plan, &seed.exports);
         let plan = config::resolve(&new.plan, &seed.exports)?;
 
         let scenarios = plan.scenarios.iter().chain([&plan.shared]);

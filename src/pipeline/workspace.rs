@@ -1,18 +1,26 @@
 //! One use of the pipeline: its project, store and sandbox, and the report that it always leaves.
 
-use std::env;
+use std::{
+    env,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
+    conceal::Concealer,
     options::{Candidate, Scope},
     pool::Host,
     source::Sources,
 };
 use crate::{
     config,
-    model::report::{Report, RunKind, SCHEMA, Verdict},
+    model::{
+        plan::Plan,
+        protocol::Exports,
+        report::{Report, RunKind, SCHEMA, Verdict},
+    },
     report::{self, Blobs, Folders, Progress},
     runtime::Runtime,
     sandbox::Sandbox,
@@ -31,6 +39,7 @@ pub struct Workspace {
     pub config_folder: Utf8PathBuf,
     /// What this run writes, which no source holds.
     pub outputs: Vec<Utf8PathBuf>,
+    pub(super) concealer: Mutex<Concealer>,
 }
 
 impl Workspace {
@@ -53,6 +62,7 @@ impl Workspace {
             config,
             config_folder,
             outputs: outputs.into(),
+            concealer: Mutex::default(),
         })
     }
 
@@ -62,6 +72,15 @@ impl Workspace {
 
     pub fn sources(&self) -> Result<Sources<'_>> {
         Sources::open(self.store(), "git", &self.project, &self.outputs)
+    }
+
+    /// Keeps what the seed exported out of the report, and out of an error that ends the run.
+    pub(super) fn conceal(&self, plan: &Plan, exports: &Exports) {
+        *self.concealer() = Concealer::new(plan, exports);
+    }
+
+    fn concealer(&self) -> MutexGuard<'_, Concealer> {
+        self.concealer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Under `--explain`, says why some work has to be done.
@@ -94,7 +113,8 @@ impl Workspace {
             report.runtime.sandboxed = workspace.host.sandbox.isolated();
             let worked = work(&workspace, &mut report);
             report.warnings.extend(workspace.host.warnings());
-            worked.and_then(|()| conclude(&mut report, store, out))
+            let concealed = workspace.concealer().report(&mut report, store);
+            worked.and(concealed).and_then(|()| conclude(&mut report, store, out))
         });
         if let Err(error) = store.finish() {
             workspace.progress.warn(&format!("{error:#}"));
@@ -106,7 +126,9 @@ impl Workspace {
                 report::print_summary(&report, out.as_ref());
                 Ok(report.verdict)
             }
-            Err(error) => Err(failed(report, error, out)),
+            Err(error) => {
+                Err(failed(report, anyhow!(workspace.concealer().text(&format!("{error:#}"))), out))
+            }
         }
     }
 }

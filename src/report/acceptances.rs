@@ -87,16 +87,36 @@ impl Acceptances {
 
     /// Turns each failure that is recorded here into `accepted`. Call it before the report is judged.
     pub fn apply(&self, report: &mut Report) {
+        let mut current = self.clone();
+        current.follow_renamed_pages(report);
         for check in report.results.iter_mut().filter(|check| Self::can_record(check)) {
-            if self.0.contains(&Entry::of(check)) {
+            if current.0.contains(&Entry::of(check)) {
                 check.status = Status::Accepted;
             }
         }
         // A shard sees too little to count them.
-        let stale = if report.shard.is_none() { self.clone().drop_stale(report) } else { 0 };
+        let stale = if report.shard.is_none() { current.drop_stale(report) } else { 0 };
         if stale > 0 {
             let lines = super::counted(stale, "stale line");
             report.warnings.push(format!("{} has {lines}, which `parity accept` drops", Self::FILE));
+        }
+    }
+
+    /// Older files name the page `/share/{token}` with the seed's value in it.
+    fn follow_renamed_pages(&mut self, report: &Report) {
+        for check in report.results.iter().filter(|check| check.scenario.starts_with(['/', '{'])) {
+            let Some((start, _)) = check.scenario.split_once('{') else { continue };
+            let renamed = Entry::of(check);
+            let is_older = |entry: &&Entry| {
+                let Entry(scenario, profile, name, layer, reference, candidate) = (*entry).clone();
+                scenario.starts_with(start)
+                    && Entry(check.scenario.clone(), profile, name, layer, reference, candidate) == renamed
+                    && report.results.iter().all(|other| other.scenario != scenario)
+            };
+            if let Some(older) = self.0.iter().find(is_older).cloned() {
+                self.0.remove(&older);
+                self.0.insert(renamed);
+            }
         }
     }
 
@@ -113,6 +133,7 @@ impl Acceptances {
     /// Drops the entries that this report shows to be of no more use, and counts them.
     /// What the run left out or could not settle is kept.
     pub fn drop_stale(&mut self, report: &Report) -> usize {
+        self.follow_renamed_pages(report);
         let before = self.0.len();
         if before == 0 || report.error.is_some() {
             return 0;

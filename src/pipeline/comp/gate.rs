@@ -156,6 +156,7 @@ impl Gate {
             config: root.join(config::FILE),
             config_folder: root.into(),
             outputs: self.out.iter().cloned().collect(),
+            concealer: Default::default(),
         };
         let evidence = self.check_build(specs, &workspace, browsers);
         workspace.progress.finish();

@@ -3,6 +3,7 @@
 mod clock;
 mod doctor;
 pub mod exec;
+mod exports;
 mod network;
 mod processes;
 mod secrets;
