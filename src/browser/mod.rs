@@ -188,6 +188,11 @@ pub trait Window: Send + Sync {
     /// The viewport as a PNG, in device pixels.
     async fn screenshot(&self) -> Result<Vec<u8>>;
 
+    /// Has the next call reach the page as if it came straight after a shot, with no frame between.
+    async fn withhold_frame(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Gives this window the focus.
     async fn activate(&self) -> Result<()>;
 

@@ -14,7 +14,7 @@ macro_rules! bundle {
 /// frames and in workers, because that is where the page finds its clocks.
 pub const REALM: &str = bundle!("main":
     "patch" "time" "clock" "chance" "timers" "pending" "bodies" "requests" "background" "workers"
-    "document" "animations" "media" "completion" "turn");
+    "document" "animations" "media" "completion" "provoke" "turn");
 
 /// Looks at the page, from a world that the page can't reach.
 pub const INSPECTOR: &str = bundle!("inspector":

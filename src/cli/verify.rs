@@ -14,7 +14,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  parity verify --runs 10 --only 'checkout*'")]
 pub struct Args {
-    /// How often each scenario is captured; never less than twice
+    /// How often each scenario is captured; never less than twice. Three runs try every timing of frames
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
     #[command(flatten)]

@@ -46,6 +46,25 @@ pub struct Job {
     pub inspect: Vec<Inspect>,
     /// The body of each answer becomes a blob of the outcome.
     pub keeps_answers: bool,
+    /// Set in some of the runs of `parity verify`.
+    pub provocation: Option<Provocation>,
+}
+
+/// A browser may or may not draw a frame between two tasks. This makes it do one of the two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Provocation {
+    ForceFrames,
+    WithholdFrames,
+}
+
+impl fmt::Display for Provocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::ForceFrames => "with frames forced between the page's tasks",
+            Self::WithholdFrames => "with frames withheld between the page's tasks",
+        })
+    }
 }
 
 impl Default for Job {
@@ -63,6 +82,7 @@ impl Default for Job {
             files: BTreeMap::new(),
             inspect: Vec::new(),
             keeps_answers: false,
+            provocation: None,
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::{
         job::Job,
         outcome::Outcome,
         plan::Serve,
-        report::{Check, Evidence, Layer},
+        report::{Cause, Check, Evidence, Layer},
         side::Side,
     },
 };
@@ -20,40 +20,33 @@ use crate::{
 const NAMED_ELEMENTS: usize = 3;
 const QUOTED_CHARS: usize = 80;
 
-/// An outcome, and the side whose workers gave it.
+/// An outcome, with its job and the side whose workers gave it.
 #[derive(Clone, Copy)]
 pub struct Take<'a> {
     pub side: Side,
+    pub job: &'a Job,
     pub outcome: &'a Outcome,
 }
 
 /// Makes an unstable result show two takes of one job against each other.
-pub fn explain(
-    testbed: &Testbed,
-    job: &Job,
-    blamed: Side,
-    takes: [Take; 2],
-    check: &mut Check,
-) -> Result<()> {
+pub fn explain(testbed: &Testbed, blamed: Side, takes: [Take; 2], check: &mut Check) -> Result<()> {
     let (store, outcomes) = (testbed.workspace.store(), takes.map(|take| take.outcome));
     let has_server = matches!(testbed.pools[takes[1].side].app().serve, Serve::Server(_));
-    let captions = Some(["one capture".into(), "another of the same".into()]);
+    let provoked = takes[1].job.provocation.map(|how| format!(", {how}")).unwrap_or_default();
+    let captions = Some(["one capture".into(), format!("another of the same{provoked}")]);
     let captures = outcomes.map(|outcome| outcome.capture(&check.name));
-    let finding = if let (Layer::Pixels, [Some(_), Some(_)]) = (check.layer, captures) {
+    let finding = if let (Layer::Pixels, [Some(one), Some(other)]) = (check.layer, captures) {
         let mut views = evidence::views(store, outcomes.map(Some), &check.name)?;
         let inspections = compare::inspections(&check.name, &views);
-        let inspected = both(|take| testbed.recapture(takes[take].side, job, &inspections[take]))?;
+        let inspected =
+            both(|take| testbed.recapture(takes[take].side, takes[take].job, &inspections[take]))?;
         let [first, second] = evidence::shots(inspected.each_ref().map(Some), &check.name);
         compare::explain(&mut views, first, second);
         let causes = Vec::from_iter(views.iter().flat_map(|view| &view.areas).flat_map(|area| &area.causes));
         let named: BTreeSet<_> = causes.iter().take(NAMED_ELEMENTS).map(ToString::to_string).collect();
-        let cure = match causes.first() {
-            Some(cause) if cause.note.as_ref().is_some_and(|note| note.starts_with("text")) => {
-                cure(has_server, "a [[rule]] with `rewrite`")
-            }
-            Some(cause) => cure(has_server, &format!("[[rule]] mask = {:?}", cause.element)),
-            None => cure(has_server, "a [[rule]] with `mask`"),
-        };
+        let mut elements = second.iter().flat_map(|shot| &shot.elements);
+        let has_own_pixels = elements.any(|element| element.restless.is_some());
+        let cure = pixel_cure(has_server, one.dom == other.dom, has_own_pixels, causes.first().copied());
         let place: String = named.iter().map(|cause| format!(", at {cause}")).collect();
         let finding = format!("{}{place}. {cure}", compare::pixels_reason(&views));
         check.evidence = Evidence { views, captions, ..Evidence::default() };
@@ -73,8 +66,32 @@ pub fn explain(
     } else {
         return Ok(());
     };
-    check.reason = format!("the {} differs from itself: {finding}", blamed);
+    check.reason = format!("the {blamed} differs from itself: {finding}");
+    if let Some(how) = takes[1].job.provocation {
+        check.reason += &format!(". The second capture was taken {how}");
+    }
     Ok(())
+}
+
+/// `has_own_pixels` says that a canvas, an image or the like lies where the shots differ.
+fn pixel_cure(has_server: bool, same_dom: bool, has_own_pixels: bool, cause: Option<&Cause>) -> String {
+    let same_styles = cause.is_none_or(|cause| cause.changes.is_empty());
+    let moved = cause.is_some_and(|cause| cause.follows);
+    if same_dom && same_styles && (moved || !has_own_pixels) {
+        let rule_out =
+            if has_server { "Unless the server's fonts or backgrounds vary, that" } else { "That" };
+        return format!(
+            "The DOM and the styles are the same, so the browser drew one page in two ways. {rule_out} is a \
+             fault in parity: please report it with this page. Don't mask it, which would hide real changes"
+        );
+    }
+    match cause {
+        Some(cause) if cause.note.as_ref().is_some_and(|note| note.starts_with("text")) => {
+            cure(has_server, "a [[rule]] with `rewrite`")
+        }
+        Some(cause) => cure(has_server, &format!("[[rule]] mask = {:?}", cause.element)),
+        None => cure(has_server, "a [[rule]] with `mask`"),
+    }
 }
 
 /// The page's own clock and chance are held, so with a server the cause is most likely there.
@@ -114,7 +131,27 @@ fn first_departure(first: &str, second: &str) -> (String, String) {
 
 #[cfg(test)]
 mod tests {
-    use super::first_departure;
+    use super::{Cause, first_departure, pixel_cure};
+
+    #[test]
+    fn advises_a_mask_only_where_the_page_itself_varies() {
+        let redrawn = Cause { element: "#pane".into(), ..Cause::default() };
+        let moved = Cause { follows: true, ..redrawn.clone() };
+        let colours = ["red".into(), "blue".into()];
+        let restyled = Cause { changes: [("color".into(), colours)].into(), ..redrawn.clone() };
+        for (same_dom, has_own_pixels, cause, masks) in [
+            (true, false, None, false),
+            (true, false, Some(&redrawn), false),
+            (true, true, Some(&moved), false),
+            (true, true, Some(&redrawn), true),
+            (true, false, Some(&restyled), true),
+            (false, false, Some(&redrawn), true),
+        ] {
+            let cure = pixel_cure(false, same_dom, has_own_pixels, cause);
+            assert_eq!(cure.contains("[[rule]]"), masks, "{cure}");
+            assert_eq!(cure.contains("a fault in parity"), !masks, "{cure}");
+        }
+    }
 
     #[test]
     fn names_the_attribute_that_moves() {

@@ -15,7 +15,16 @@ use super::{
     unstable::{self, Take},
     workspace::Workspace,
 };
-use crate::model::{report::Report, side::Side, tree::Tree};
+use crate::model::{
+    job::{Job, Provocation},
+    report::Report,
+    side::Side,
+    tree::Tree,
+};
+
+/// The first run is as in a comparison. The later ones take these in turn.
+const PROVOCATIONS: [Option<Provocation>; 3] =
+    [Some(Provocation::WithholdFrames), Some(Provocation::ForceFrames), None];
 
 /// Captures each scenario `runs` times, from the two builds in turn.
 pub fn verify(workspace: &Workspace, candidate: &Candidate, runs: u32, report: &mut Report) -> Result<()> {
@@ -60,8 +69,10 @@ fn repeat(testbed: &Testbed, task: &Task, runs: u32) -> Result<Report> {
     part.work.captures_run += count_captures(&first);
 
     let sides = [Side::Candidate, Side::Reference].into_iter().filter(|&side| jobs[side].is_some()).cycle();
-    for later_side in sides.take(runs.max(2) as usize - 1) {
-        let later = testbed.recapture(later_side, &job, &[])?;
+    let later_runs = sides.zip(PROVOCATIONS.into_iter().cycle());
+    for (later_side, provocation) in later_runs.take(runs.max(2) as usize - 1) {
+        let later_job = Job { provocation, ..job.clone() };
+        let later = testbed.recapture(later_side, &later_job, &[])?;
         part.work.captures_run += count_captures(&later);
         if steadiness::agree(&first, &later) {
             continue;
@@ -71,8 +82,11 @@ fn repeat(testbed: &Testbed, task: &Task, runs: u32) -> Result<Report> {
             let check = &mut part.results[index];
             let twin = checks.iter().find(|twin| (&twin.name, twin.layer) == (&check.name, check.layer));
             check.candidate = twin.and_then(|twin| twin.candidate);
-            let takes = [Take { side, outcome: &first }, Take { side: later_side, outcome: &later }];
-            unstable::explain(testbed, &job, Side::Candidate, takes, check)?;
+            let takes = [
+                Take { side, job: &job, outcome: &first },
+                Take { side: later_side, job: &later_job, outcome: &later },
+            ];
+            unstable::explain(testbed, Side::Candidate, takes, check)?;
         }
     }
     Ok(part)

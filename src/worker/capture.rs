@@ -54,7 +54,7 @@ impl CaptureStep<'_> {
         let mut views = Views::begin(page, &job.rules, camera).await?;
         let mut scrolled = false;
         if needs_tour {
-            let toured = Tour::run(page, devices, &mut views).await?;
+            let toured = Tour::run(page, devices, &mut views, job.provocation).await?;
             gaps.extend(toured.gaps);
             scrolled = toured.scrolled;
         }

@@ -9,7 +9,10 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{halt::Result, input::InputDevices, inspector::Frame, page::Page, views::Views};
-use crate::model::gap::{Gap, GapKind};
+use crate::model::{
+    gap::{Gap, GapKind},
+    job::Provocation,
+};
 
 const MOST_SHOTS: usize = 1000;
 
@@ -35,6 +38,7 @@ pub struct Tour<'a, 'rules> {
     page: &'a mut Page,
     devices: &'a mut InputDevices,
     views: &'a mut Views<'rules>,
+    provocation: Option<Provocation>,
     /// How many views there are of each scroller's name.
     counts: HashMap<String, usize>,
     gaps: BTreeSet<Gap>,
@@ -51,10 +55,18 @@ impl<'a, 'rules> Tour<'a, 'rules> {
         page: &'a mut Page,
         devices: &'a mut InputDevices,
         views: &'a mut Views<'rules>,
+        provocation: Option<Provocation>,
     ) -> Result<Toured> {
         let top = page.inspector().top_frame().await?;
-        let mut tour =
-            Self { page, devices, views, counts: HashMap::new(), gaps: BTreeSet::new(), scrolled: false };
+        let mut tour = Self {
+            page,
+            devices,
+            views,
+            provocation,
+            counts: HashMap::new(),
+            gaps: BTreeSet::new(),
+            scrolled: false,
+        };
         tour.walk(&top, true).await?;
         Ok(Toured { gaps: tour.gaps, scrolled: tour.scrolled })
     }
@@ -79,6 +91,9 @@ impl<'a, 'rules> Tour<'a, 'rules> {
                     format!("the capture stopped at its limit of {MOST_SHOTS} views"),
                 );
                 break;
+            }
+            if self.provocation == Some(Provocation::WithholdFrames) {
+                self.page.in_time(self.page.windows().current().withhold_frame()).await?;
             }
             let mut result = self.call(frame, "moveOn", json!([])).await?;
             if result == Move::Moved {

@@ -1,6 +1,6 @@
 //! A capture under way: the shot and the DOM of each view so far.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use serde_json::json;
 
@@ -35,22 +35,38 @@ pub struct Recorded {
 
 impl<'a> Views<'a> {
     /// Records the viewport as it stands.
-    pub async fn begin(page: &Page, rules: &'a [Rule], camera: Camera) -> Result<Self> {
+    pub async fn begin(page: &mut Page, rules: &'a [Rule], camera: Camera) -> Result<Self> {
         let mut views = Self { rules, camera, dom: Snapshot::default(), prepared: Vec::new() };
-        let frames = views.prepare_frames(page).await?;
+        let frames = views.prepare_view(page).await?;
         views.dom.begin(dom_lines(page.inspector(), &frames[0], false).await?);
         views.camera.shoot(page, "viewport".into(), &frames).await?;
         Ok(views)
     }
 
-    pub async fn add(&mut self, page: &Page, label: String) -> Result<()> {
-        let frames = self.prepare_frames(page).await?;
+    pub async fn add(&mut self, page: &mut Page, label: String) -> Result<()> {
+        let frames = self.prepare_view(page).await?;
         self.dom.extend(dom_lines(page.inspector(), &frames[0], true).await?);
         self.camera.shoot(page, label, &frames).await
     }
 
     pub fn count(&self) -> usize {
         self.camera.count()
+    }
+
+    /// Brings the frames' scrollbars up to date, and lists the frames.
+    async fn prepare_view(&mut self, page: &mut Page) -> Result<Vec<Frame>> {
+        let (frames, is_first) = (self.prepare_frames(page).await?, self.count() == 0);
+        let mut resized = false;
+        for frame in frames.iter().filter(|frame| frame.visible) {
+            resized |=
+                page.inspector().call::<bool>(&frame.id, "settleScrollbars", json!([is_first])).await?;
+        }
+        if !resized {
+            return Ok(frames);
+        }
+        // The page's observers have to see the new sizes before the shot.
+        page.draw_and_settle(Duration::ZERO).await?;
+        self.prepare_frames(page).await
     }
 
     /// Gives the rules to the frames that are new, and lists all.

@@ -15,6 +15,7 @@ use crate::{
 
 /// Far enough from 1 that even a layer with `will-change` gives up its scale.
 const SHRUNK: f64 = 1.0 / 1024.0;
+const STALL_MILLISECONDS: u32 = 30;
 
 fn metrics(profile: &Profile, [width, height]: [u32; 2], scale: f64) -> Value {
     json!({ "width": width, "height": height, "screenWidth": width, "screenHeight": height,
@@ -70,21 +71,44 @@ impl Scale {
         Ok(())
     }
 
-    fn ask_for_frame(&mut self) {
+    fn next_frame(&self) -> impl Future<Output = Result<Value>> + use<> {
         let params = json!({ "expression": format!("{CONTROL}?.drawnFrame()"), "awaitPromise": true });
-        self.frame = Some(Box::pin(self.session.call("Runtime.evaluate", params)));
+        self.session.call("Runtime.evaluate", params)
+    }
+
+    fn ask_for_frame(&mut self) {
+        self.frame = Some(Box::pin(self.next_frame()));
+    }
+
+    async fn await_frame(&mut self) -> Result<()> {
+        let Some(frame) = self.frame.take() else { return Ok(()) };
+        match frame.await.and_then(value_of) {
+            // A new document has been shrunk from its start.
+            Ok(_) | Err(Fault::Gone) => Ok(()),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// Draws at the true scale, as a shot does. Then the page is kept busy, so that the shrinking
+    /// and the caller's next call both wait for it, and fall into one frame.
+    pub async fn withhold_frame(&mut self) -> Result<()> {
+        self.enlarge().await?;
+        self.ask_for_frame();
+        self.await_frame().await?;
+        let stall = json!({ "expression": format!("{CONTROL}?.stall({STALL_MILLISECONDS})") });
+        drop(self.session.call("Runtime.evaluate", stall));
+        self.is_shrunk = true;
+        let metrics = metrics(&self.profile, self.viewport, SHRUNK);
+        let shrinking = self.session.call("Emulation.setDeviceMetricsOverride", metrics);
+        let frame = self.next_frame();
+        self.frame = Some(Box::pin(async { shrinking.await.and(frame.await) }));
+        Ok(())
     }
 
     /// The answer to `Page.captureScreenshot`.
     pub async fn shoot(&mut self) -> Result<Value> {
         self.shrink().await?;
-        if let Some(frame) = self.frame.take() {
-            match frame.await.and_then(value_of) {
-                // A new document has been shrunk from its start.
-                Ok(_) | Err(Fault::Gone) => {}
-                Err(fault) => return Err(fault),
-            }
-        }
+        self.await_frame().await?;
         let params = json!({ "format": "png", "optimizeForSpeed": true });
         let shot = self.session.call("Page.captureScreenshot", params).await?;
         self.ask_for_frame();

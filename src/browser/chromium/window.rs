@@ -197,6 +197,10 @@ impl Window for ChromiumWindow {
         png.map_err(|error| Fault::Broken(format!("the screenshot is damaged: {error}")))
     }
 
+    async fn withhold_frame(&self) -> Result<()> {
+        self.scale.lock().await.withhold_frame().await
+    }
+
     async fn activate(&self) -> Result<()> {
         self.session.call("Page.bringToFront", json!({})).await.map(drop)
     }

@@ -192,8 +192,8 @@ impl<'a> Comparer<'a> {
             else {
                 continue;
             };
-            let takes = [first, second].map(|outcome| Take { side, outcome });
-            unstable::explain(self.testbed, &order.job, side, takes, &mut part.results[index])?;
+            let takes = [first, second].map(|outcome| Take { side, job: &order.job, outcome });
+            unstable::explain(self.testbed, side, takes, &mut part.results[index])?;
         }
         Ok(())
     }

@@ -27,7 +27,9 @@ fn begin_call(state: &Value) -> String {
 
 /// The realm script, with a start for the realms that no preload reaches, such as service workers.
 pub fn realm_script(job: &Job) -> String {
-    REALM.to_owned() + &begin_call(&json!({ "calendar": job.now.as_millisecond(), "seed": "context" }))
+    let begin = begin_call(&json!({ "calendar": job.now.as_millisecond(), "seed": "context" }));
+    let provoke = job.provocation.map(|provocation| format!("{CONTROL}.provoke({});", json!(provocation)));
+    [REALM, &begin, &provoke.unwrap_or_default()].concat()
 }
 
 impl Preloads {

@@ -2,7 +2,7 @@
 /* global adoptRoot, allRoots, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
    paintsSomething, unseen, pose, unpose, resetTours, beginTour, moveOn, checkStop, nextInside, endTour, describe,
-   passwords, findImages, suppressImages, overriddenImages, restoreImages, geometry */
+   passwords, settleScrollbars, findImages, suppressImages, overriddenImages, restoreImages, geometry */
 
 const firstAddress = location.href;
 
@@ -45,6 +45,7 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   snapshot,
   paintsSomething,
   unseen,
+  settleScrollbars,
   pose,
   unpose,
   describe,

@@ -1,6 +1,7 @@
 // What a person can scroll, and how much of it fixed and sticky things leave uncovered.
 /* global allElements, hasChanged, holds, parentOf, overlap, viewportBox, clientBox */
-/* exported AXES, surveyed, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, outerScroller */
+/* exported AXES, surveyed, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, outerScroller,
+   settleScrollbars */
 
 /** @typedef {(typeof AXES)[number]} Axis */
 
@@ -12,6 +13,7 @@ const SCROLLS = /auto|scroll/;
 /** @type {{ scrollers: Element[], floating: Element[], placed: Element[] }} */
 let survey = { scrollers: [], floating: [], placed: [] };
 const surveyIsStale = hasChanged();
+const scrollbarsAreStale = hasChanged();
 
 /**
  * Firefox and WebKit scroll these controls whatever their `overflow` says, unless it is `hidden`.
@@ -34,6 +36,25 @@ function surveyed(afresh) {
     if (position === "absolute") survey.placed.push(element);
   }
   return survey;
+}
+
+/**
+ * When a box gains a scrollbar, Chromium lays its content out again but leaves the scrollbars in
+ * there as they were, until something else has those boxes laid out. What shows thus depends on
+ * which earlier states happened to be laid out. This has every scroller laid out again.
+ * @param {boolean} afresh even if the tree is as it was at the last call
+ * @returns {boolean} whether any changed its size
+ */
+function settleScrollbars(afresh) {
+  if (!scrollbarsAreStale() && !afresh) return false;
+  const { scrollers } = surveyed(afresh);
+  const sizes = () => scrollers.flatMap((element) => AXES.flatMap((axis) => [element[axis.client], element[axis.whole]])).join();
+  const before = sizes();
+  // An animation leaves no trace in the DOM, and this property asks for layout but moves nothing.
+  const animations = scrollers.map((element) => element.animate({ shapeMargin: ["0.01px", "0.01px"] }, { fill: "both" }));
+  sizes();
+  for (const animation of animations) animation.cancel();
+  return sizes() !== before;
 }
 
 /** The element whose `overflow` applies to the viewport. */

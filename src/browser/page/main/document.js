@@ -14,6 +14,10 @@ const drawing = {
   layoutIsDue: false,
   /** Set between two frame callbacks, where a layout would be paid for in every frame. */
   betweenFrameCallbacks: false,
+  /** How often the DOM has changed. */
+  changes: 0,
+  /** How many frames `provoke` has forced since the scheduler last drew. */
+  forcedFrames: 0,
 };
 const HOLD_STYLES = "* { caret-animation: manual !important; -webkit-tap-highlight-color: transparent !important }";
 /** @type {Set<WeakRef<ShadowRoot>>} */
@@ -30,6 +34,7 @@ const mutations = inDocument ? new MutationObserver(noteMutation) : undefined;
 
 function noteMutation() {
   drawing.changed = true;
+  drawing.changes++;
   noteWork();
   // The parser stops at real moments, and style sheets may still be on their way.
   if (drawing.layoutIsDue || document.readyState === "loading") return;
@@ -113,6 +118,7 @@ function tendDocument() {
 
 /** What observers do in one frame shows in the next, which a page with a frame loop gets anyway. */
 async function drawFrames() {
+  drawing.forcedFrames = 0;
   const frames = drawing.observed && timerComesWithinFrame() ? 1 : 2;
   for (let frame = 0; frame < frames && !document.hidden; frame++) {
     await new Promise((resolve) => nativeFrame(resolve));

@@ -1,5 +1,5 @@
 // Replaces built-ins with proxies, which keep their names, lengths and prototypes.
-/* exported scope, alreadyControlled, nativeFrame, inDocument, inSharedScope, listen, wrapMethod, wrapAccessor, wrapConstructor, nextTask, idle, within */
+/* exported scope, alreadyControlled, nativeFrame, nativeNow, inDocument, inSharedScope, listen, wrapMethod, wrapAccessor, wrapConstructor, nextTask, idle, within */
 
 /** @type {any} */
 const scope = globalThis;
@@ -9,6 +9,7 @@ const inDocument = "document" in scope;
 // These serve several pages, so no single page can tell them when to go on.
 const inSharedScope = "ServiceWorkerGlobalScope" in scope || "SharedWorkerGlobalScope" in scope;
 
+const nativeNow = Date.now;
 const nativeListen = EventTarget.prototype.addEventListener;
 const nativeSetTimeout = scope.setTimeout?.bind(scope);
 const nativeClearTimeout = scope.clearTimeout?.bind(scope);
@@ -64,12 +65,20 @@ function wrapConstructor(name, construct, traps) {
   scope[name].prototype.constructor = scope[name];
 }
 
+/** Has the first of `awaitingTask` run, in a task of its own. */
+function wakeQueue() {
+  nativePortPost.call(taskChannel.port2, null);
+}
+
+/** @param {() => void} run */
+function queueTask(run) {
+  awaitingTask.push(run);
+  wakeQueue();
+}
+
 /** @returns {Promise<void>} */
 function nextTask() {
-  return new Promise((resolve) => {
-    awaitingTask.push(resolve);
-    nativePortPost.call(taskChannel.port2, null);
-  });
+  return new Promise((resolve) => queueTask(resolve));
 }
 
 /**

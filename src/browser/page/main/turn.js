@@ -2,7 +2,8 @@
 /* global scope, alreadyControlled, inDocument, inSharedScope, idle, within, nativeFrame, clock, moveClock, peekCalendar, seedChance, childSeed,
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
-   advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, liveRoots, watchScript, scriptState, storyState */
+   advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, liveRoots, watchScript, scriptState, storyState,
+   provoke, stall */
 /* exported childState */
 
 /**
@@ -196,7 +197,8 @@ function inheritFromParent() {
 }
 
 if (!alreadyControlled) {
-  const control = { reach, begin, takeTurn, drawnFrame, childState, adoptRoot, watchScript, scriptState, storyState };
+  const control = { reach, begin, takeTurn, drawnFrame, childState, adoptRoot, watchScript, scriptState, storyState,
+    provoke, stall };
   Object.defineProperty(scope, Symbol.for("parity"), { value: control });
   if (inDocument) {
     watchDocument();
