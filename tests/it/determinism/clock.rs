@@ -34,3 +34,8 @@ fn one_more_request_and_more_readings_of_the_clock_move_nothing() {
     project.replace("new/motion.html", "// in each frame", readings);
     assert_eq!(compare(&project).exits(0).report["work"]["captures_run"], 2);
 }
+
+#[test]
+fn time_passes_in_a_window_that_the_page_opened() {
+    assert_result("popup.html", "{ click = '#opens' }, { window = 'popup' },", "ran");
+}

@@ -1,5 +1,5 @@
 // What the worker calls: it sets the time, lets one thing happen, and learns what is still open.
-/* global scope, alreadyControlled, inDocument, inSharedScope, idle, within, nativeFrame, clock, moveClock, peekCalendar, seedChance, childSeed,
+/* global scope, alreadyControlled, inDocument, inSharedScope, listen, idle, within, nativeFrame, clock, moveClock, peekCalendar, seedChance, childSeed,
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, liveRoots, watchScript, scriptState, storyState,
@@ -31,14 +31,6 @@
  */
 
 const PATIENCE = 20;
-/** In a frame whose scripts are off, no listener and no promise is ever called. */
-const inert = inDocument && (() => {
-  let heard = false;
-  const target = new EventTarget();
-  target.addEventListener("test", () => (heard = true));
-  target.dispatchEvent(new Event("test"));
-  return !heard;
-})();
 /** @type {number | undefined} the scenario's time at this realm's first turn */
 let born;
 /** The time to which the worker has let this realm come. Timers may still be due before it. */
@@ -46,6 +38,19 @@ let allowed = 0;
 let inherited = false;
 /** @type {Document | undefined} */
 let knownDocument;
+let scriptsRun = !inDocument;
+
+/**
+ * In a frame whose scripts are off, no listener and no promise is ever called. It is asked each
+ * time, because the same is true of a new window for as long as it is paused.
+ */
+function isInert() {
+  if (scriptsRun) return false;
+  const target = new EventTarget();
+  listen(target, "test", () => (scriptsRun = true));
+  target.dispatchEvent(new Event("test"));
+  return !scriptsRun;
+}
 
 /** @returns {State} */
 function childState() {
@@ -180,12 +185,12 @@ async function act(turn) {
 function takeTurn(turn) {
   setTime(turn);
   if (turn.act === "sync") return undefined;
-  return inert ? statusAfter(turn) : act(turn);
+  return isInert() ? statusAfter(turn) : act(turn);
 }
 
 /** Resolves once the browser has drawn a whole frame. */
 function drawnFrame() {
-  return inert || document.hidden ? undefined : new Promise((resolve) => nativeFrame(() => nativeFrame(resolve)));
+  return isInert() || document.hidden ? undefined : new Promise((resolve) => nativeFrame(() => nativeFrame(resolve)));
 }
 
 function inheritFromParent() {
