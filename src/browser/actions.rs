@@ -15,12 +15,12 @@ const NAMED_KEYS: &str = "Backspace Tab Clear Enter - Shift Control Alt Pause Es
 
 /// Remembers where the pointer is, because the wheel has to be told.
 #[derive(Default)]
-pub struct Hands {
+pub struct Pointer {
     pub at: Option<Point>,
     pressing: bool,
 }
 
-impl Hands {
+impl Pointer {
     /// Whether this input pulls the pointer with a button down.
     pub fn drags(&self, input: &Input) -> bool {
         self.pressing && matches!(input, Input::Move(_))

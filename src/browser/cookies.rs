@@ -1,10 +1,15 @@
-//! Picks the cookies for an address, for engines that can only list their whole jar.
+//! The rules of cookies that an engine leaves to us.
 
 use serde_json::Value;
 
-use super::calls::{items, text};
+use super::json::{items, text};
 
-/// Names and values, the longest paths first. `value` points to a cookie's value.
+/// Browsers refuse a cookie of such a name unless it is `Secure`.
+pub fn must_be_secure(name: &str) -> bool {
+    ["__secure-", "__host-", "__http-"].iter().any(|prefix| name.to_lowercase().starts_with(prefix))
+}
+
+/// Picks from a whole jar: names and values, the longest paths first. `value` points to a cookie's value.
 pub fn sent_to(url: &str, jar: &Value, value: &str) -> Vec<(String, String)> {
     let Ok(url) = url::Url::parse(url) else { return Vec::new() };
     let fits = |cookie: &&Value| {

@@ -2,7 +2,10 @@
 
 use serde_json::json;
 
-use super::{Fault, FrameId, Result, Window, World};
+use super::{
+    Fault, FrameId, Result, Window, World,
+    json::{items, text},
+};
 use crate::model::{gap::Gap, profile::Profile};
 
 /// Runs in the isolated world, beside the inspector.
@@ -50,3 +53,17 @@ pub async fn refuse_native_drag(window: &impl Window, profile: &Profile) -> Resu
 
 /// A phone's scrollbars take no room, and fade in real time.
 pub const PHONE_STYLES: &str = "* { scrollbar-width: none !important }";
+
+/// Fails unless the window's first, empty page has all that the profile asks for.
+pub async fn check_profile(window: &dyn Window, profile: &Profile) -> Result<()> {
+    let asked = json!(profile);
+    let check =
+        format!("(() => {{ {}\nreturn unmetSettings({asked}) }})()", include_str!("page/limits/profile.js"));
+    let top = window.frames().await?.into_iter().next().ok_or(Fault::Gone)?;
+    let unmet = window.evaluate(&top, World::Main, &check).await?;
+    let unmet: Vec<_> = items(&unmet).iter().map(text).map(|key| format!("{key} = {}", asked[key])).collect();
+    if unmet.is_empty() {
+        return Ok(());
+    }
+    Err(Fault::Broken(format!("{} ignored the profile's {}", profile.engine, unmet.join(" and "))))
+}

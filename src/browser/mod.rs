@@ -1,45 +1,32 @@
-//! What the worker needs of a browser engine. Time, chance, motion and looking at the page are
+//! Three browser engines behind one set of traits. Time, chance, motion and looking at the page are
 //! the work of the page scripts, so that every engine shares them.
 
 mod actions;
 mod calls;
 mod chromium;
+mod clipboard;
 mod cookies;
+mod downloads;
+mod fault;
 mod firefox;
 pub mod input;
+mod json;
 mod limits;
+mod lock;
 mod queue;
 pub mod scripts;
 mod start;
+mod traits;
 mod webkit;
 pub mod witness;
 
-use std::{collections::BTreeMap, fmt, net::SocketAddr, sync::Arc};
-
-use async_trait::async_trait;
-use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::Value;
-
-pub use self::webkit::embedder;
-use self::{input::Input, witness::Witness};
-use crate::model::{
-    gap::Gap,
-    outcome::BrowserInfo,
-    profile::{Engine, Profile},
-    protocol::Tools,
+pub use self::{
+    fault::{Fault, Result},
+    start::Launch,
+    traits::{Browser, Context, FrameId, Navigation, Window, World},
+    webkit::{embedder, secure_cookies},
 };
-
-pub struct Launch<'a> {
-    pub tools: &'a Tools,
-    pub profile: &'a Profile,
-    /// The gateway, through which every request must go. It answers HTTPS with a certificate
-    /// that nobody signed.
-    pub proxy: SocketAddr,
-    /// An empty folder for the browser's own files.
-    pub folder: &'a Utf8Path,
-    /// Whether the browser's own sandbox has to start.
-    pub sandboxed: bool,
-}
+use crate::model::profile::Engine;
 
 pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
     match launch.profile.engine {
@@ -47,169 +34,4 @@ pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
         Engine::Firefox => firefox::launch(launch).await,
         Engine::Webkit => webkit::launch(launch).await,
     }
-}
-
-#[derive(Debug)]
-pub enum Fault {
-    /// The document went away during the call, as it does in a navigation.
-    Gone,
-    /// The page closed its window.
-    Closed,
-    /// The script threw, or the page can't do what was asked.
-    Threw(String),
-    /// This engine can't do that.
-    Unsupported(String),
-    /// The page or the browser crashed, or refused a command.
-    Broken(String),
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Gone => f.write_str("the document was replaced while parity looked at it"),
-            Self::Closed => f.write_str("the page closed its window"),
-            Self::Threw(text) | Self::Unsupported(text) | Self::Broken(text) => f.write_str(text),
-        }
-    }
-}
-
-impl std::error::Error for Fault {}
-
-pub type Result<T, E = Fault> = std::result::Result<T, E>;
-
-/// A running browser. Dropping it ends its processes.
-#[async_trait]
-pub trait Browser: Send + Sync {
-    fn info(&self) -> BrowserInfo;
-
-    /// Whether it still runs, and can show this profile without a new launch.
-    fn suits(&self, profile: &Profile) -> bool;
-
-    /// A context that shares nothing with earlier ones. `realm_script` must run before the page's
-    /// own code in every frame and worker, and `scripts::INSPECTOR` in every frame's isolated world.
-    async fn open(
-        &self,
-        profile: &Profile,
-        realm_script: &str,
-        witness: Arc<Witness>,
-    ) -> Result<Box<dyn Context>>;
-}
-
-/// Windows that share cookies and storage.
-#[async_trait]
-pub trait Context: Send + Sync {
-    /// The oldest window that a page opened and nobody has taken, or else a new, empty one.
-    /// The pointer is over nothing.
-    async fn window(&self) -> Result<Box<dyn Window>>;
-
-    /// Sets cookies for the app's origin.
-    async fn set_cookies(&self, cookies: &BTreeMap<String, String>) -> Result<()>;
-
-    /// The cookies that the browser would send to this URL.
-    async fn cookies(&self, url: &str) -> Result<Vec<(String, String)>>;
-
-    /// Evaluates in each shared and service worker. Dedicated ones answer to their parents.
-    async fn evaluate_in_workers(&self, expression: &str) -> Result<Vec<Value>>;
-
-    /// Returns once the witness has each download that has begun, and what the page has copied.
-    async fn collect_effects(&self) -> Result<()> {
-        Ok(())
-    }
-
-    async fn close(&self) -> Result<()>;
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FrameId(pub String);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum World {
-    Main,
-    Isolated,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Navigation<'a> {
-    To(&'a str),
-    Reload,
-    Back,
-}
-
-#[async_trait]
-pub trait Window: Send + Sync {
-    /// Sets the script that runs after the realm script in each document from now on.
-    async fn preload(&self, script: &str) -> Result<()>;
-
-    /// Starts a navigation. When it returns, the new document is there or `loading` names it.
-    async fn navigate(&self, navigation: Navigation<'_>) -> Result<()>;
-
-    /// The top frame, then the others in an order that repeats.
-    async fn frames(&self) -> Result<Vec<FrameId>>;
-
-    /// The frame inside the element that `owner` gives in the parent's isolated world.
-    async fn frame_in(&self, parent: &FrameId, owner: &str) -> Result<Option<FrameId>>;
-
-    /// The expression's value as JSON, awaited if it is a promise. It has to work in a frame whose
-    /// own scripts are off, where the page scripts give no promises.
-    async fn evaluate(&self, frame: &FrameId, world: World, expression: &str) -> Result<Value>;
-
-    /// The URLs of the navigations and subresources that are under way and not held back.
-    /// The page's `fetch` and `XMLHttpRequest` calls, streams and media don't count.
-    fn loading(&self) -> Vec<String>;
-
-    /// Whether `loading` misses nothing. If it may, the page scripts also ask the document.
-    fn knows_all_loading(&self) -> bool {
-        false
-    }
-
-    /// Whether SVG's own animations can be set to a time. If not, they are posed for each shot.
-    fn runs_smil(&self) -> bool {
-        true
-    }
-
-    /// Whether it can send touch input. If not, a click on a touch profile uses the mouse, and
-    /// `gaps` has to say so where the page could tell.
-    fn has_touch(&self) -> bool {
-        true
-    }
-
-    /// Lets the next subresource go that the engine holds back, and says if there was one. The
-    /// worker calls it when all else is at rest, so that the order of arrival repeats.
-    async fn release_next(&self) -> Result<bool>;
-
-    /// Hands the closed shadow roots that the parser attached to `adoptRoot` in both worlds.
-    async fn reveal_closed_roots(&self) -> Result<()>;
-
-    /// What this engine's shots leave out of the frame as it stands.
-    async fn gaps(&self, _frame: &FrameId) -> Result<Vec<Gap>> {
-        Ok(Vec::new())
-    }
-
-    /// The viewport as a PNG, in device pixels.
-    async fn screenshot(&self) -> Result<Vec<u8>>;
-
-    /// Has the next call reach the page as if it came straight after a shot, with no frame between.
-    async fn withhold_frame(&self) -> Result<()> {
-        Ok(())
-    }
-
-    /// Gives this window the focus.
-    async fn activate(&self) -> Result<()>;
-
-    async fn resize(&self, viewport: [u32; 2]) -> Result<()>;
-
-    /// Sends trusted input, and returns once the page has had it.
-    async fn input(&self, input: Input) -> Result<()>;
-
-    /// Picks among the options that can be picked in a select's open list. It gives `false` if the
-    /// list takes keys, which the worker then sends.
-    async fn pick_from_list(&self, _index: usize) -> Result<bool> {
-        Ok(false)
-    }
-
-    /// Pastes text where the focus is, through the clipboard.
-    async fn paste(&self, text: &str) -> Result<()>;
-
-    /// Gives files to the input that `element` gives in the frame's isolated world.
-    async fn set_files(&self, frame: &FrameId, element: &str, files: &[Utf8PathBuf]) -> Result<()>;
 }

@@ -2,8 +2,9 @@
 
 use std::{collections::BTreeSet, mem, sync::Mutex};
 
+use super::lock::lock;
 use crate::model::{
-    effect::{Content, Effect},
+    effect::Effect,
     gap::{Gap, GapKind},
     outcome::Problem,
 };
@@ -37,7 +38,7 @@ pub struct DialogAnswer {
 
 impl Witness {
     fn log(&self) -> std::sync::MutexGuard<'_, Log> {
-        self.0.lock().expect("no holder panics")
+        lock(&self.0)
     }
 
     pub fn problem(&self, problem: Problem) {
@@ -65,10 +66,6 @@ impl Witness {
         push_within_limit(&mut seen.effects, effect, &mut seen.gaps);
     }
 
-    pub fn download(&self, name: &str, bytes: &[u8]) {
-        self.effect(Effect::Download { name: name.into(), content: Content::of(bytes) });
-    }
-
     /// The gap belongs to the next capture.
     pub fn gap(&self, gap: Gap) {
         self.log().seen.gaps.insert(gap);
@@ -76,8 +73,13 @@ impl Witness {
 
     /// Notes that the page opened a window, which `Context::window` will give out.
     pub fn popup(&self, url: &str) {
-        self.effect(Effect::Window { url: url.into() });
+        self.effect(Effect::Window { url: without_random_id(url) });
         self.log().untaken_popups += 1;
+    }
+
+    /// Such a window has closed before it was taken, as one does that leads to a download.
+    pub fn forget_popup(&self) {
+        self.take_popup();
     }
 
     /// Whether the window that `Context::window` just gave is one that a page opened.
@@ -128,4 +130,9 @@ pub fn without_stack(text: &str) -> String {
         message.push_str(&format!("… ({whole})"));
     }
     message
+}
+
+/// A blob's address is new in every run.
+pub fn without_random_id(url: &str) -> String {
+    if url.starts_with("blob:") { "blob:".into() } else { url.into() }
 }

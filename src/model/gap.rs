@@ -31,9 +31,11 @@ pub enum GapKind {
     EndlessMedia,
     EndlessRedirect,
     Flood,
+    Stalled,
 
     // The engine can't show or do it.
     BackdropFilter,
+    Download,
     MetaViewport,
     Pdf,
     PrivateFiles,
@@ -48,7 +50,7 @@ pub enum GapKind {
 impl GapKind {
     /// Whether a faster machine might not have had it.
     pub fn depends_on_real_time(self) -> bool {
-        matches!(self, Self::EndlessStream | Self::EndlessMedia)
+        matches!(self, Self::EndlessStream | Self::EndlessMedia | Self::Stalled | Self::Download)
     }
 }
 

@@ -1,12 +1,11 @@
 //! One DevTools connection: commands out, and their answers and the browser's events in.
 
 use std::{
-    collections::HashMap,
     fs,
     mem::ManuallyDrop,
     net::TcpStream,
     os::fd::FromRawFd,
-    sync::{Arc, LazyLock, Mutex},
+    sync::{Arc, Mutex},
 };
 
 use chromiumoxide::{
@@ -14,13 +13,18 @@ use chromiumoxide::{
     error::CdpError,
     types::{CallId, EventMessage, Message, Method, MethodId},
 };
-use futures::StreamExt;
-use regex::Regex;
+use futures::{FutureExt, StreamExt};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
-use crate::browser::{Fault, Result, calls::parse_leniently};
+use super::{error::Error, values::value_of};
+use crate::browser::{
+    Fault, Result,
+    calls::{Caller, Calls},
+    json::parse_leniently,
+    lock::lock,
+};
 
 /// An event with its parameters as they came: the typed ones lag behind the browser.
 #[derive(Debug, Deserialize)]
@@ -45,19 +49,21 @@ impl EventMessage for Event {
 }
 
 type Listener = Box<dyn FnMut(&Event) + Send>;
-type Answer = oneshot::Sender<Result<Value>>;
+/// Each is tagged with its session.
+type SharedCalls = Arc<Mutex<Calls<Option<String>, CallId>>>;
 
 struct Command {
     session: Option<String>,
     method: &'static str,
     params: Value,
-    answer: Answer,
+    caller: Caller,
 }
 
 /// The browser, or one target that is attached to it.
 #[derive(Clone)]
 pub struct Session {
     commands: mpsc::UnboundedSender<Command>,
+    calls: SharedCalls,
     listener: Arc<Mutex<Listener>>,
     pub id: Option<String>,
 }
@@ -68,32 +74,44 @@ impl Session {
         send_without_delay(port)?;
         let (commands, queue) = mpsc::unbounded_channel();
         let listener = Arc::new(Mutex::new(Box::new(|_: &Event| {}) as Listener));
-        tokio::spawn(exchange(connection, queue, listener.clone()));
-        Ok(Self { commands, listener, id: None })
+        let calls = Arc::new(Mutex::new(Calls::new()));
+        let exchanging = exchange(connection, queue, calls.clone(), listener.clone());
+        let ending = calls.clone();
+        tokio::spawn(exchanging.map(move |()| lock(&ending).end(Fault::browser_crashed())));
+        Ok(Self { commands, calls, listener, id: None })
     }
 
     pub fn attached(&self, id: &str) -> Self {
         Self { id: Some(id.into()), ..self.clone() }
     }
 
-    pub fn is_open(&self) -> bool {
-        !self.commands.is_closed()
+    pub fn check_open(&self) -> Result<()> {
+        lock(&self.calls).check_open()
     }
 
     /// Replaces the listener. It sees each event before any later answer is handed on.
     pub fn listen(&self, listener: impl FnMut(&Event) + Send + 'static) {
-        *self.listener.lock().expect("no holder panics") = Box::new(listener);
+        *lock(&self.listener) = Box::new(listener);
     }
 
     /// Sends at once, whether or not the answer is awaited.
     pub fn call(&self, method: &'static str, params: Value) -> impl Future<Output = Result<Value>> + use<> {
-        let (answer, answered) = oneshot::channel();
-        // If the connection has ended, the answer's sender is dropped with the command.
-        let _ = self.commands.send(Command { session: self.id.clone(), method, params, answer });
-        async { answered.await.unwrap_or_else(|_| Err(Fault::Broken("the browser crashed".into()))) }
+        let (caller, answer) = Caller::waiting();
+        self.send(method, params, caller);
+        answer
     }
 
-    /// For a command whose target may be gone, or may not answer until it runs.
+    /// For a command that no capture can do without. If it fails, so does every call.
+    pub fn set_up(&self, method: &'static str, params: Value) {
+        self.send(method, params, Caller::SetUp { method, check: value_of });
+    }
+
+    fn send(&self, method: &'static str, params: Value, caller: Caller) {
+        // If the connection has ended, the caller is dropped with the command, and learns of a crash.
+        let _ = self.commands.send(Command { session: self.id.clone(), method, params, caller });
+    }
+
+    /// For a command whose subject may be gone.
     pub fn tell(&self, method: &'static str, params: Value) {
         drop(self.call(method, params));
     }
@@ -102,16 +120,16 @@ impl Session {
 async fn exchange(
     mut connection: Connection<Event>,
     mut queue: mpsc::UnboundedReceiver<Command>,
+    calls: SharedCalls,
     listener: Arc<Mutex<Listener>>,
 ) {
-    let mut waiting: HashMap<CallId, (Option<String>, Answer)> = HashMap::new();
     loop {
         let message = tokio::select! {
             command = queue.recv() => {
-                let Some(Command { session, method, params, answer }) = command else { return };
+                let Some(Command { session, method, params, caller }) = command else { return };
                 let target = session.clone().map(Into::into);
                 let Ok(id) = connection.submit_command(method.into(), target, params) else { return };
-                waiting.insert(id, (session, answer));
+                lock(&calls).insert(id, session, caller);
                 continue;
             }
             message = connection.next() => match message {
@@ -125,37 +143,23 @@ async fn exchange(
         };
         match message {
             Message::Response(response) => {
-                let Some((_, answer)) = waiting.remove(&response.id) else { continue };
-                let _ = answer.send(match response.error {
-                    Some(error) => Err(fault(error.message)),
+                let answer = match response.error {
+                    Some(error) => Error::from_message(error.message).into_answer(),
                     None => Ok(response.result.unwrap_or_default()),
-                });
+                };
+                lock(&calls).answer(response.id, answer);
             }
             Message::Event(event) => {
-                (listener.lock().expect("no holder panics"))(&event);
-                let (ended, crashed) = match event.method.as_str() {
-                    "Target.detachedFromTarget" => (event.params["sessionId"].as_str(), false),
-                    "Inspector.targetCrashed" => (event.session.as_deref(), true),
+                lock(&listener)(&event);
+                let (ended, fault) = match event.method.as_str() {
+                    "Target.detachedFromTarget" => (event.params["sessionId"].as_str(), Fault::Gone),
+                    "Inspector.targetCrashed" => (event.session.as_deref(), Fault::page_crashed()),
                     _ => continue,
                 };
-                for (_, (_, answer)) in waiting.extract_if(|_, (session, _)| session.as_deref() == ended) {
-                    let _ = answer.send(Err(if crashed { crash() } else { Fault::Gone }));
-                }
+                lock(&calls).fail(|session| session.as_deref() == ended, fault);
             }
         }
     }
-}
-
-pub fn crash() -> Fault {
-    Fault::Broken("the page crashed, as one does that runs out of memory".into())
-}
-
-fn fault(message: String) -> Fault {
-    static GONE: LazyLock<Regex> = LazyLock::new(|| {
-        let signs = "(?i)context|navigated or closed|Promise was collected|Session with given id|active page";
-        Regex::new(signs).expect("a valid pattern")
-    });
-    if GONE.is_match(&message) { Fault::Gone } else { Fault::Broken(format!("Chromium said: {message}")) }
 }
 
 /// A command that follows an unanswered one would wait 40 ms for the first one's acknowledgement.

@@ -3,37 +3,54 @@
 use std::{
     collections::{BTreeMap, HashMap},
     sync::{Arc, Mutex},
+    time::Instant,
 };
 
 use async_trait::async_trait;
+use camino::Utf8Path;
 use serde_json::{Value, json};
 
 use super::{
+    clipboard::{ClipboardPage, PERMISSIONS},
     connection::Session,
-    targets::{Shared, Targets},
-    window::{ChromiumWindow, value_of},
+    targets::{PageHandle, Targets},
+    values::value_of,
+    window::ChromiumWindow,
 };
 use crate::{
-    browser::{Context, Fault, Result, Window, witness::Witness},
+    browser::{
+        Context, Fault, Result, Window,
+        clipboard::Clipboard,
+        cookies,
+        downloads::{self, Downloads},
+        lock::lock,
+        witness::Witness,
+    },
     model::{job::ORIGIN, profile::Profile},
 };
 
 pub struct ChromiumContext {
     root: Session,
     id: String,
-    targets: Shared,
+    targets: Arc<Mutex<Targets>>,
+    clipboard: ClipboardPage,
 }
 
 impl ChromiumContext {
     pub async fn open(
         root: &Session,
+        clipboard: &ClipboardPage,
+        folder: &Utf8Path,
         profile: &Profile,
         realm_script: &str,
         witness: Arc<Witness>,
     ) -> Result<Self> {
         let created = root.call("Target.createBrowserContext", json!({})).await?;
         let id = created["browserContextId"].as_str().unwrap_or_default().to_owned();
-        let targets = Shared(Arc::new(Mutex::new(Targets {
+        let downloads = Downloads::new(folder)?;
+        let save = json!({ "behavior": "allowAndName", "downloadPath": downloads.folder(), "eventsEnabled": true,
+                           "browserContextId": id });
+        let targets = Arc::new(Mutex::new(Targets {
             root: root.clone(),
             context: id.clone(),
             profile: profile.clone(),
@@ -42,26 +59,27 @@ impl ChromiumContext {
             pages: Vec::new(),
             workers: Vec::new(),
             rejections: HashMap::new(),
-        })));
+            downloads,
+            clipboard: Clipboard::default(),
+        }));
         let observer = targets.clone();
-        root.listen(move |event| observer.lock().observe(event));
-        root.tell("Browser.setDownloadBehavior", json!({ "behavior": "deny", "browserContextId": id }));
-        let clipboard = ["clipboardReadWrite", "clipboardSanitizedWrite"];
-        root.tell("Browser.grantPermissions", json!({ "permissions": clipboard, "browserContextId": id }));
-        Ok(Self { root: root.clone(), id, targets })
+        root.listen(move |event| lock(&observer).observe(event));
+        root.set_up("Browser.setDownloadBehavior", save);
+        root.set_up(
+            "Browser.grantPermissions",
+            json!({ "permissions": PERMISSIONS, "browserContextId": id }),
+        );
+        clipboard.write("").await?;
+        Ok(Self { root: root.clone(), id, targets, clipboard: clipboard.clone() })
     }
 
     fn take_window(&self) -> Option<ChromiumWindow> {
-        let mut targets = self.targets.lock();
+        let mut targets = lock(&self.targets);
         let profile = targets.profile.clone();
         let page = targets.pages.iter_mut().find(|page| !page.taken)?;
         page.taken = true;
-        Some(ChromiumWindow::new(
-            self.root.attached(&page.session),
-            page.target.clone(),
-            profile,
-            self.targets.clone(),
-        ))
+        let handle = PageHandle { session: self.root.attached(&page.session), targets: self.targets.clone() };
+        Some(ChromiumWindow::new(handle, page.target.clone(), profile, self.clipboard.clone()))
     }
 }
 
@@ -71,7 +89,7 @@ impl Context for ChromiumContext {
         if let Some(popup) = self.take_window() {
             return Ok(Box::new(popup));
         }
-        let [width, height] = self.targets.lock().profile.viewport;
+        let [width, height] = lock(&self.targets).profile.viewport;
         // The screen's own pointer rests at its origin, where it would hover the page.
         let page = json!({ "url": "about:blank", "browserContextId": self.id, "newWindow": true,
                            "left": 1, "top": 1, "width": width, "height": height });
@@ -81,7 +99,7 @@ impl Context for ChromiumContext {
     }
 
     async fn set_cookies(&self, cookies: &BTreeMap<String, String>) -> Result<()> {
-        let cookie = |(name, value)| json!({ "name": name, "value": value, "url": format!("{ORIGIN}/") });
+        let cookie = |(name, value): (&String, _)| json!({ "name": name, "value": value, "url": format!("{ORIGIN}/"), "secure": cookies::must_be_secure(name) });
         let cookies: Vec<_> = cookies.iter().map(cookie).collect();
         self.root
             .call("Storage.setCookies", json!({ "cookies": cookies, "browserContextId": self.id }))
@@ -90,7 +108,7 @@ impl Context for ChromiumContext {
     }
 
     async fn cookies(&self, url: &str) -> Result<Vec<(String, String)>> {
-        let session = self.targets.lock().pages.first().map(|page| self.root.attached(&page.session));
+        let session = lock(&self.targets).pages.first().map(|page| self.root.attached(&page.session));
         let answer = session.ok_or(Fault::Gone)?.call("Network.getCookies", json!({ "urls": [url] })).await?;
         let pair = |cookie: &Value| Some((cookie["name"].as_str()?.into(), cookie["value"].as_str()?.into()));
         Ok(answer["cookies"].as_array().into_iter().flatten().filter_map(pair).collect())
@@ -98,13 +116,32 @@ impl Context for ChromiumContext {
 
     async fn evaluate_in_workers(&self, expression: &str) -> Result<Vec<Value>> {
         let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-        let calls: Vec<_> = (self.targets.lock().workers.iter())
+        let calls: Vec<_> = (lock(&self.targets).workers.iter())
             .filter(|worker| worker.page.is_none() && worker.started)
             .map(|worker| self.root.attached(&worker.session).call("Runtime.evaluate", params.clone()))
             .collect();
         // A worker that ends has nothing more to say.
         let answers = futures::future::join_all(calls).await.into_iter().flatten();
+        self.root.check_open()?;
         answers.map(value_of).collect()
+    }
+
+    async fn collect_effects(&self) -> Result<()> {
+        let copied = self.clipboard.read().await?;
+        downloads::wait(|| {
+            self.root.check_open()?;
+            let targets = lock(&self.targets);
+            let mut popups = targets.pages.iter().filter(|page| !page.taken);
+            Ok(targets.downloads.progress(popups.any(|page| page.network.queue.is_navigating(&page.target))))
+        })
+        .await?;
+        let Targets { pages, downloads, clipboard, witness, .. } = &mut *lock(&self.targets);
+        pages
+            .iter()
+            .flat_map(|page| page.network.queue.gaps(Instant::now()))
+            .for_each(|gap| witness.gap(gap));
+        clipboard.report_change(copied, witness);
+        downloads.report(witness)
     }
 
     async fn close(&self) -> Result<()> {

@@ -1,21 +1,24 @@
 //! Chromium, over the DevTools protocol.
 
+mod clipboard;
 mod connection;
-mod console;
 mod context;
-mod gate;
+mod error;
 mod input;
+mod network;
 mod scale;
 mod targets;
+mod values;
 mod window;
 
 use std::sync::Arc;
 
 use anyhow::Context as _;
 use async_trait::async_trait;
+use camino::Utf8PathBuf;
 use serde_json::json;
 
-use self::connection::Session;
+use self::{clipboard::ClipboardPage, connection::Session, context::ChromiumContext};
 use super::{Browser, Context, Launch, Result, start, witness::Witness};
 use crate::{
     model::{
@@ -71,6 +74,8 @@ const OTHER_FLAGS: &[&str] = &[
 
 struct Chromium {
     root: Session,
+    clipboard: ClipboardPage,
+    folder: Utf8PathBuf,
     info: BrowserInfo,
     touch: bool,
     _process: Process,
@@ -105,6 +110,7 @@ async fn start(launch: &Launch<'_>, sandboxed: bool) -> anyhow::Result<Box<dyn B
 
     let root = Session::connect(address.port().context("DevTools named no port")?, address.path()).await?;
     let version = root.call("Browser.getVersion", json!({})).await?;
+    let clipboard = ClipboardPage::open(&root, launch.folder).await?;
     root.call("Target.setAutoAttach", targets::auto_attach()).await?;
     let number = version["product"].as_str().and_then(|product| product.rsplit('/').next());
     let info = BrowserInfo {
@@ -112,7 +118,7 @@ async fn start(launch: &Launch<'_>, sandboxed: bool) -> anyhow::Result<Box<dyn B
         raster_settings: RASTER_FLAGS.iter().map(|flag| flag.to_string()).chain([settings]).collect(),
         sandboxed,
     };
-    Ok(Box::new(Chromium { root, info, touch, _process: process }))
+    Ok(Box::new(Chromium { root, clipboard, folder: launch.folder.into(), info, touch, _process: process }))
 }
 
 #[async_trait]
@@ -122,7 +128,7 @@ impl Browser for Chromium {
     }
 
     fn suits(&self, profile: &Profile) -> bool {
-        profile.engine == Engine::Chromium && profile.touch == self.touch && self.root.is_open()
+        profile.engine == Engine::Chromium && profile.touch == self.touch && self.root.check_open().is_ok()
     }
 
     async fn open(
@@ -131,6 +137,8 @@ impl Browser for Chromium {
         realm_script: &str,
         witness: Arc<Witness>,
     ) -> Result<Box<dyn Context>> {
-        Ok(Box::new(context::ChromiumContext::open(&self.root, profile, realm_script, witness).await?))
+        let context =
+            ChromiumContext::open(&self.root, &self.clipboard, &self.folder, profile, realm_script, witness);
+        Ok(Box::new(context.await?))
     }
 }

@@ -2,19 +2,26 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard},
+    sync::{Arc, Mutex},
 };
 
 use serde_json::{Value, json};
 
 use super::{
     connection::{Event, Session},
-    console,
-    gate::Gate,
-    scale,
+    network::{self, Network},
+    scale, values,
 };
 use crate::{
-    browser::{World, scripts, witness::Witness},
+    browser::{
+        Fault, Result, World,
+        clipboard::Clipboard,
+        downloads::{self, Downloads},
+        json::text,
+        lock::lock,
+        scripts,
+        witness::Witness,
+    },
     model::{
         outcome::Problem,
         profile::{Profile, Scheme},
@@ -22,17 +29,28 @@ use crate::{
 };
 
 const ISOLATED_WORLD: &str = "parity";
+/// The function through which the isolated world reports download links.
+const LINK_BINDING: &str = "parityLink";
 
 pub fn auto_attach() -> Value {
     json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true })
 }
 
+/// One page: its session, and what its events have said.
 #[derive(Clone)]
-pub struct Shared(pub Arc<Mutex<Targets>>);
+pub struct PageHandle {
+    pub session: Session,
+    pub targets: Arc<Mutex<Targets>>,
+}
 
-impl Shared {
-    pub fn lock(&self) -> MutexGuard<'_, Targets> {
-        self.0.lock().expect("no holder panics")
+impl PageHandle {
+    pub fn with<T>(&self, act: impl FnOnce(&mut Page) -> T) -> Result<T> {
+        self.session.check_open()?;
+        match lock(&self.targets).page(self.session.id.as_deref().unwrap_or_default()) {
+            Some(page) if page.crashed => Err(Fault::page_crashed()),
+            Some(page) => Ok(act(page)),
+            None => Err(Fault::Closed),
+        }
     }
 }
 
@@ -47,6 +65,8 @@ pub struct Targets {
     pub workers: Vec<Worker>,
     /// Rejections that may still be handled, by session and number.
     pub rejections: HashMap<(String, u64), Problem>,
+    pub downloads: Downloads,
+    pub clipboard: Clipboard,
 }
 
 #[derive(Default)]
@@ -58,7 +78,9 @@ pub struct Page {
     pub crashed: bool,
     pub frames: Vec<String>,
     pub realms: HashMap<(String, World), Realm>,
-    pub gate: Gate,
+    pub network: Network,
+    /// The frame whose page is asking whether it may be left.
+    asking_to_leave: Option<String>,
     /// What the pointer drags, once the page has begun a drag.
     pub drag: Option<Value>,
 }
@@ -91,8 +113,18 @@ impl Targets {
             "Target.attachedToTarget" => return self.attach(session, params),
             "Debugger.paused" => return self.start_worker(session),
             "Target.detachedFromTarget" => {
-                self.pages.retain(|page| page.session != params["sessionId"]);
+                let closed = self.pages.extract_if(.., |page| page.session == params["sessionId"]);
+                closed.filter(|page| !page.taken).for_each(|_| self.witness.forget_popup());
                 return self.workers.retain(|worker| worker.session != params["sessionId"]);
+            }
+            "Browser.downloadWillBegin" => {
+                let (url, name) = (text(&params["url"]), text(&params["suggestedFilename"]));
+                return self.downloads.begin(text(&params["guid"]), url, name);
+            }
+            "Browser.downloadProgress" if params["state"] != "inProgress" => {
+                let id = text(&params["guid"]);
+                let file = (params["state"] == "completed").then(|| self.downloads.folder().join(id));
+                return self.downloads.end(id, file);
             }
             _ => {}
         }
@@ -103,26 +135,27 @@ impl Targets {
             None => return,
         };
         self.witness(session, method, params);
-        let root = self.root.clone();
-        let Some(page) = owner.and_then(|owner| self.page(&owner)) else {
+        let Some(page) = self.pages.iter_mut().find(|page| Some(&page.session) == owner.as_ref()) else {
             if method == "Inspector.targetCrashed" {
                 self.workers.retain(|worker| worker.session != session);
             }
             return;
         };
-        let is_page = page.session == session;
-        if let Some(id) = page.gate.observe(method, params, is_page.then_some(&page.target)) {
-            root.attached(&page.session).tell("Fetch.continueRequest", json!({ "requestId": id }));
-        }
-        if is_page {
+        let may_go = if page.session == session {
             page.observe(method, params);
+            page.network.observe(method, params, &page.target, &mut self.downloads)
+        } else {
+            page.network.observe_worker(method, params)
+        };
+        if let Some(id) = may_go {
+            self.root.attached(&page.session).tell("Fetch.continueRequest", json!({ "requestId": id }));
         }
     }
 
     fn witness(&mut self, session: &str, method: &str, params: &Value) {
         let text = |key: &str| params[key].as_str().unwrap_or_default();
         let key = |number: &Value| (session.to_owned(), number.as_u64().unwrap_or_default());
-        if let Some(problem) = console::problem_in(method, params) {
+        if let Some(problem) = values::problem_in(method, params) {
             if params["exceptionDetails"]["text"] == "Uncaught (in promise)" {
                 self.rejections.insert(key(&params["exceptionDetails"]["exceptionId"]), problem.clone());
             }
@@ -135,7 +168,9 @@ impl Targets {
                 }
             }
             "Page.windowOpen" => self.witness.popup(text("url")),
-            "Page.downloadWillBegin" => self.witness.download(text("suggestedFilename"), &[]),
+            "Runtime.bindingCalled" if params["name"] == LINK_BINDING => {
+                self.downloads.note_link(text("payload"))
+            }
             "Page.javascriptDialogOpening" => {
                 let answer = self.witness.dialog(text("type"), text("message"));
                 let typed = answer.text.as_deref().unwrap_or(text("defaultPrompt"));
@@ -164,13 +199,13 @@ impl Targets {
                 });
             }
             Some(kind @ ("worker" | "shared_worker" | "service_worker")) => {
-                session.tell("Runtime.enable", json!({}));
-                session.tell("Network.enable", json!({}));
+                session.set_up("Runtime.enable", json!({}));
+                session.set_up("Network.enable", json!({}));
                 // A worker that waits for the debugger has no timers or location yet.
-                session.tell("Debugger.enable", json!({}));
+                session.set_up("Debugger.enable", json!({}));
                 let first_script = json!({ "instrumentation": "beforeScriptExecution" });
-                session.tell("Debugger.setInstrumentationBreakpoint", first_script);
-                session.tell("Target.setAutoAttach", auto_attach());
+                session.set_up("Debugger.setInstrumentationBreakpoint", first_script);
+                session.set_up("Target.setAutoAttach", auto_attach());
                 let outer = self.workers.iter().find(|worker| worker.session == parent);
                 let page = outer.and_then(|outer| outer.page.clone()).unwrap_or(parent.into());
                 self.workers.push(Worker {
@@ -187,7 +222,7 @@ impl Targets {
 
     fn start_worker(&mut self, id: &str) {
         let session = self.root.attached(id);
-        session.tell("Runtime.evaluate", json!({ "expression": self.realm_script, "disableBreaks": true }));
+        session.set_up("Runtime.evaluate", json!({ "expression": self.realm_script, "disableBreaks": true }));
         session.tell("Debugger.disable", json!({}));
         if let Some(worker) = self.workers.iter_mut().find(|worker| worker.session == id) {
             worker.started = true;
@@ -201,18 +236,24 @@ impl Targets {
         let media = json!([{ "name": "prefers-color-scheme", "value": scheme },
                            { "name": "prefers-reduced-motion", "value": motion }]);
         let agent = profile.user_agent.as_deref().unwrap_or_default();
+        let isolated = format!(
+            "{}{}watchLinks((report) => {LINK_BINDING}(report));",
+            scripts::INSPECTOR,
+            downloads::LINK_WATCHER
+        );
         let commands = [
             ("Page.enable", json!({})),
             ("Runtime.enable", json!({})),
             ("Log.enable", json!({})),
             ("Network.enable", json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1 })),
-            ("Fetch.enable", Gate::patterns()),
+            ("Fetch.enable", network::patterns()),
             ("Target.setAutoAttach", auto_attach()),
             ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": self.realm_script })),
             (
                 "Page.addScriptToEvaluateOnNewDocument",
-                json!({ "source": scripts::INSPECTOR, "worldName": ISOLATED_WORLD }),
+                json!({ "source": isolated, "worldName": ISOLATED_WORLD }),
             ),
+            ("Runtime.addBinding", json!({ "name": LINK_BINDING, "executionContextName": ISOLATED_WORLD })),
             // No animation gets anywhere in the real time before the page scripts take it over.
             ("Animation.enable", json!({})),
             ("Animation.setPlaybackRate", json!({ "playbackRate": 0 })),
@@ -232,7 +273,7 @@ impl Targets {
             ("Input.setInterceptDrags", json!({ "enabled": true })),
         ];
         for (method, params) in commands {
-            session.tell(method, params);
+            session.set_up(method, params);
         }
     }
 }
@@ -242,6 +283,14 @@ impl Page {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         match method {
             "Inspector.targetCrashed" => self.crashed = true,
+            "Page.javascriptDialogOpening" => {
+                self.asking_to_leave = (params["type"] == "beforeunload").then(|| text(&params["frameId"]));
+            }
+            "Page.javascriptDialogClosed" if params["result"] == false => {
+                if let Some(frame) = self.asking_to_leave.take() {
+                    self.network.queue.end_navigation(&frame);
+                }
+            }
             "Input.dragIntercepted" => self.drag = Some(params["data"].clone()),
             "Page.frameAttached" => self.frames.push(text(&params["frameId"])),
             "Page.frameDetached" => self.frames.retain(|frame| *frame != params["frameId"]),

@@ -1,68 +1,55 @@
 //! A Chromium page.
 
+use std::time::Instant;
+
 use async_trait::async_trait;
 use base64::prelude::*;
 use camino::Utf8PathBuf;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
+pub(super) use super::values::value_of;
 use super::{
-    connection::{Session, crash},
-    console,
-    input::Hands,
-    scale::Scale,
-    targets::{Page, Shared},
+    clipboard::ClipboardPage, connection::Session, input::InputState, scale::Scale, targets::PageHandle,
 };
 use crate::{
     browser::{
         Fault, FrameId, Navigation, Result, Window, World,
         input::Input,
+        lock::lock,
+        queue::A_NAVIGATION,
         scripts::{CONTROL, INSPECT},
     },
     model::profile::Profile,
 };
 
 pub struct ChromiumWindow {
-    pub(super) session: Session,
+    page: PageHandle,
+    session: Session,
     top: FrameId,
-    targets: Shared,
+    clipboard: ClipboardPage,
     preload: Mutex<Value>,
-    hands: Mutex<Hands>,
+    input: Mutex<InputState>,
     scale: Mutex<Scale>,
 }
 
-/// The value in an answer to `Runtime.evaluate`.
-pub fn value_of(mut answer: Value) -> Result<Value> {
-    match answer.get("exceptionDetails") {
-        Some(details) => Err(Fault::Threw(console::thrown(details))),
-        None => Ok(answer["result"]["value"].take()),
-    }
-}
-
 impl ChromiumWindow {
-    pub fn new(session: Session, target: String, profile: Profile, targets: Shared) -> Self {
+    pub fn new(page: PageHandle, target: String, profile: Profile, clipboard: ClipboardPage) -> Self {
+        let session = page.session.clone();
         let scale = Mutex::new(Scale::new(session.clone(), profile));
         Self {
+            page,
             session,
             top: FrameId(target),
-            targets,
+            clipboard,
             preload: Mutex::default(),
-            hands: Mutex::default(),
+            input: Mutex::default(),
             scale,
         }
     }
 
-    pub(super) fn page<T>(&self, read: impl FnOnce(&mut Page) -> T) -> Result<T> {
-        match self.targets.lock().page(self.session.id.as_deref().unwrap_or_default()) {
-            _ if !self.session.is_open() => Err(Fault::Broken("the browser crashed".into())),
-            Some(page) if page.crashed => Err(crash()),
-            Some(page) => Ok(read(page)),
-            None => Err(Fault::Closed),
-        }
-    }
-
     async fn run(&self, frame: &FrameId, world: World, mut params: Value) -> Result<Value> {
-        let realm = self.page(|page| page.realms.get(&(frame.0.clone(), world)).cloned())?;
+        let realm = self.page.with(|page| page.realms.get(&(frame.0.clone(), world)).cloned())?;
         params["uniqueContextId"] = realm.ok_or(Fault::Gone)?.unique;
         self.session.call("Runtime.evaluate", params).await
     }
@@ -73,9 +60,17 @@ impl ChromiumWindow {
         if id.is_null() { Err(Fault::Gone) } else { Ok(id) }
     }
 
+    /// The document that a new window starts with has no page scripts, and a download leaves it in place.
+    async fn start_scripts(&self) -> Result<()> {
+        if self.page.with(|page| page.realms.contains_key(&(page.target.clone(), World::Isolated)))? {
+            return Ok(());
+        }
+        self.session.call("Page.navigate", json!({ "url": "about:blank" })).await.map(drop)
+    }
+
     async fn hand_over(&self, frame: &FrameId, root: &Value) -> Result<()> {
         for (world, receiver) in [(World::Main, CONTROL), (World::Isolated, INSPECT)] {
-            let realm = self.page(|page| page.realms.get(&(frame.0.clone(), world)).cloned())?;
+            let realm = self.page.with(|page| page.realms.get(&(frame.0.clone(), world)).cloned())?;
             let node =
                 json!({ "backendNodeId": root, "executionContextId": realm.ok_or(Fault::Gone)?.number });
             let resolved = self.session.call("DOM.resolveNode", node).await?;
@@ -105,7 +100,7 @@ impl Window for ChromiumWindow {
     async fn preload(&self, script: &str) -> Result<()> {
         let mut current = self.preload.lock().await;
         if !current.is_null() {
-            self.session.tell("Page.removeScriptToEvaluateOnNewDocument", current.take());
+            self.session.set_up("Page.removeScriptToEvaluateOnNewDocument", current.take());
         }
         *current =
             self.session.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script })).await?;
@@ -126,17 +121,19 @@ impl Window for ChromiumWindow {
             }
         };
         self.scale.lock().await.shrink().await?;
-        self.page(|page| page.gate.expect_navigation(&page.target))?;
+        self.page
+            .with(|page| page.network.queue.expect_navigation(&page.target, A_NAVIGATION, Instant::now()))?;
         let answer = self.session.call(method, params).await?;
         match answer["errorText"].as_str() {
             // An error status with no body: the gateway has noted it.
             None | Some("net::ERR_HTTP_RESPONSE_CODE_FAILURE") => Ok(()),
+            Some(_) if answer["isDownload"] == true => self.start_scripts().await,
             Some(error) => Err(Fault::Threw(format!("the address shows no page ({error})"))),
         }
     }
 
     async fn frames(&self) -> Result<Vec<FrameId>> {
-        self.page(|page| {
+        self.page.with(|page| {
             // A lazy frame has no realm until it loads.
             let started = |frame: &&String| {
                 **frame == page.target || page.realms.contains_key(&((*frame).clone(), World::Main))
@@ -159,7 +156,10 @@ impl Window for ChromiumWindow {
     }
 
     fn loading(&self) -> Vec<String> {
-        self.page(|page| page.gate.loading()).unwrap_or_default()
+        let mut loading =
+            self.page.with(|page| page.network.queue.loading(Instant::now())).unwrap_or_default();
+        loading.extend(lock(&self.page.targets).downloads.loading());
+        loading
     }
 
     fn knows_all_loading(&self) -> bool {
@@ -172,7 +172,7 @@ impl Window for ChromiumWindow {
     }
 
     async fn release_next(&self) -> Result<bool> {
-        let released = self.page(|page| page.gate.release_next())?;
+        let released = self.page.with(|page| page.network.queue.release_next(Instant::now()))?;
         for id in released.iter().flatten() {
             self.session.tell("Fetch.continueRequest", json!({ "requestId": id }));
         }
@@ -211,12 +211,12 @@ impl Window for ChromiumWindow {
 
     async fn input(&self, input: Input) -> Result<()> {
         self.scale.lock().await.enlarge().await?;
-        self.hands.lock().await.send(self, input).await
+        self.input.lock().await.send(&self.page, input).await
     }
 
     async fn paste(&self, text: &str) -> Result<()> {
-        let copy = format!("navigator.clipboard.writeText({})", json!(text));
-        self.evaluate(&self.top, World::Isolated, &copy).await?;
+        let items = self.clipboard.write(text).await?;
+        lock(&self.page.targets).clipboard.note_own(items);
         let key = |name: &str| name.to_owned();
         for input in [
             Input::KeyDown(key("Control")),

@@ -1,6 +1,6 @@
 //! One WebDriver BiDi connection: commands out, and their answers and the browser's events in.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 
 use async_tungstenite::tungstenite::{Message, protocol::WebSocketConfig};
 use futures::StreamExt;
@@ -10,7 +10,9 @@ use tokio::{net::TcpStream, sync::mpsc};
 use super::values;
 use crate::browser::{
     Fault, Result,
-    calls::{Calls, parse_leniently, text},
+    calls::{Caller, Calls},
+    json::{parse_leniently, text},
+    lock::lock,
 };
 
 type Listener = Box<dyn FnMut(&str, &Value) + Send>;
@@ -20,10 +22,6 @@ pub struct Connection {
     outbox: mpsc::UnboundedSender<String>,
     calls: Arc<Mutex<Calls<()>>>,
     listener: Arc<Mutex<Listener>>,
-}
-
-pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().expect("no holder panics")
 }
 
 impl Connection {
@@ -49,7 +47,7 @@ impl Connection {
                     },
                 };
                 if !goes_on {
-                    return lock(&receiver.calls).end();
+                    return lock(&receiver.calls).end(Fault::browser_crashed());
                 }
             }
         });
@@ -66,8 +64,8 @@ impl Connection {
         Ok(())
     }
 
-    pub fn is_open(&self) -> bool {
-        lock(&self.calls).is_open()
+    pub fn check_open(&self) -> Result<()> {
+        lock(&self.calls).check_open()
     }
 
     /// Replaces the listener. It sees each event before any later answer is handed on.
@@ -77,7 +75,8 @@ impl Connection {
 
     /// Sends at once, whether or not the answer is awaited.
     pub fn call(&self, method: &str, params: Value) -> impl Future<Output = Result<Value>> + use<> {
-        let (id, answer) = lock(&self.calls).begin(());
+        let (caller, answer) = Caller::waiting();
+        let id = lock(&self.calls).begin((), caller);
         // If the connection has ended, the answer says so.
         let _ = self.outbox.send(json!({ "id": id, "method": method, "params": params }).to_string());
         answer

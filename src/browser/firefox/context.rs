@@ -3,20 +3,31 @@
 use std::{
     collections::BTreeMap,
     sync::{Arc, Mutex},
+    time::Instant,
 };
 
 use async_trait::async_trait;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    Remote,
-    connection::lock,
-    pages::{ISOLATED_WORLD, Pages},
+    pages::{ISOLATED_WORLD, Page, Pages},
+    remote::Remote,
     window::FirefoxWindow,
 };
 use crate::{
-    browser::{Context, Fault, Result, Window, calls::text, cookies, limits, scripts, witness::Witness},
+    browser::{
+        Context, Fault, Result, Window,
+        clipboard::Clipboard,
+        cookies,
+        downloads::{self, Downloads, UNNAMED},
+        json::text,
+        limits,
+        lock::lock,
+        scripts,
+        witness::Witness,
+    },
     model::{outcome::Problem, profile::Profile},
 };
 
@@ -32,18 +43,43 @@ pub struct FirefoxContext {
 struct WorkerAnswer {
     #[serde(default)]
     value: Value,
+    #[serde(default)]
     problems: Vec<Problem>,
+    /// What the realm script threw.
+    failure: Option<String>,
+}
+
+/// What `privileged/parent.js` says for one download.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Download {
+    name: String,
+    /// It is of a `blob:` or `data:` address.
+    is_local: bool,
+    file: Option<Utf8PathBuf>,
+}
+
+impl Download {
+    /// Firefox draws eight characters for a local download that no link has named.
+    fn steady_name(&self, downloads: &Downloads) -> String {
+        let stem = self.name.split('.').next().unwrap_or_default();
+        let is_random = self.is_local && stem.len() == 8 && !downloads.was_named(stem);
+        if is_random { self.name.replacen(stem, UNNAMED, 1) } else { self.name.clone() }
+    }
 }
 
 impl FirefoxContext {
     pub async fn open(
         remote: Remote,
+        folder: &Utf8Path,
         profile: &Profile,
         realm_script: &str,
         witness: Arc<Witness>,
     ) -> Result<Self> {
         let bidi = &remote.bidi;
         let id = text(&bidi.call("browser.createUserContext", json!({})).await?["userContext"]).to_owned();
+        let downloads = Downloads::new(folder)?;
+        let save = json!({ "type": "allowed", "destinationFolder": downloads.folder() });
         let pages = Arc::new(Mutex::new(Pages {
             bidi: bidi.clone(),
             user_context: id.clone(),
@@ -51,11 +87,15 @@ impl FirefoxContext {
             open: Vec::new(),
             opening: false,
             has_shared_workers: false,
+            downloads,
+            clipboard: Clipboard::default(),
         }));
         let observer = pages.clone();
         bidi.listen(move |method, params| lock(&observer).observe(method, params));
 
-        let isolated = format!("() => {{ {}{} }}", scripts::INSPECTOR, limits::SCRIPT);
+        let isolated = [scripts::INSPECTOR, limits::SCRIPT, downloads::LINK_WATCHER].concat();
+        let isolated = format!("(tell) => {{ {isolated} watchLinks(tell) }}");
+        let channel = json!({ "type": "channel", "value": { "channel": "links" } });
         let size = json!({ "width": profile.viewport[0], "height": profile.viewport[1] });
         let commands = [
             (
@@ -64,18 +104,18 @@ impl FirefoxContext {
             ),
             (
                 "script.addPreloadScript",
-                json!({ "functionDeclaration": isolated, "sandbox": ISOLATED_WORLD }),
+                json!({ "functionDeclaration": isolated, "sandbox": ISOLATED_WORLD, "arguments": [channel] }),
             ),
             ("browsingContext.setViewport", json!({ "viewport": size })),
             ("emulation.setScreenSettingsOverride", json!({ "screenArea": size })),
             ("emulation.setLocaleOverride", json!({ "locale": profile.locale })),
-            ("browser.setDownloadBehavior", json!({ "downloadBehavior": { "type": "denied" } })),
+            ("browser.setDownloadBehavior", json!({ "downloadBehavior": save })),
         ];
         for (method, mut params) in commands {
             params["userContexts"] = json!([id]);
             bidi.call(method, params).await?;
         }
-        remote.privileged(&format!("parity.setRealmScript({})", json!(realm_script))).await?;
+        remote.privileged(&format!("parity.beginContext({})", json!(realm_script))).await?;
         Ok(Self { remote, id, profile: profile.clone(), pages })
     }
 
@@ -89,6 +129,23 @@ impl FirefoxContext {
             self.profile.clone(),
             self.pages.clone(),
         ))
+    }
+
+    /// Firefox tells of a new window's address only when it navigates, which an empty one never does.
+    async fn announce_empty_popups(&self) -> Result<()> {
+        let is_new = |page: &&Page| page.unannounced;
+        let new: Vec<_> =
+            lock(&self.pages).open.iter().filter(is_new).map(|page| page.frames[0].clone()).collect();
+        for top in new {
+            // One that has an opener was sent on its way by the call that opened it.
+            let has_opener = self.remote.bidi.evaluate(json!({ "context": top }), "opener !== null").await;
+            let pages = &mut *lock(&self.pages);
+            let witness = pages.witness.clone();
+            if let (Some(page), Ok(Value::Bool(true))) = (pages.holding(&top), has_opener) {
+                page.announce("about:blank", &witness);
+            }
+        }
+        self.remote.bidi.check_open()
     }
 
     fn partition(&self) -> Value {
@@ -112,13 +169,15 @@ impl Context for FirefoxContext {
         lock(&self.pages).opening = false;
         let window = self.take_window().ok_or_else(|| Fault::Broken("Firefox opened no window".into()))?;
         window.activate().await?;
+        limits::check_profile(&window, &self.profile).await?;
         Ok(Box::new(window))
     }
 
     async fn set_cookies(&self, cookies: &BTreeMap<String, String>) -> Result<()> {
         for (name, value) in cookies {
             let value = json!({ "type": "string", "value": value });
-            let cookie = json!({ "name": name, "value": value, "domain": "localhost", "path": "/" });
+            let cookie = json!({ "name": name, "value": value, "domain": "localhost", "path": "/",
+                                 "secure": cookies::must_be_secure(name) });
             let params = json!({ "cookie": cookie, "partition": self.partition() });
             self.remote.bidi.call("storage.setCookie", params).await?;
         }
@@ -141,9 +200,40 @@ impl Context for FirefoxContext {
         let witness = lock(&self.pages).witness.clone();
         let value = |answer: WorkerAnswer| {
             answer.problems.into_iter().for_each(|problem| witness.problem(problem));
-            answer.value
+            match answer.failure {
+                Some(thrown) => Err(Fault::Broken(format!("the set-up of a worker failed: {thrown}"))),
+                None => Ok(answer.value),
+            }
         };
-        Ok(answers.into_iter().map(value).collect())
+        answers.into_iter().map(value).collect()
+    }
+
+    async fn collect_effects(&self) -> Result<()> {
+        self.remote.privileged("parity.awaitWindows()").await?;
+        self.announce_empty_popups().await?;
+        downloads::wait(|| {
+            self.remote.bidi.check_open()?;
+            let pages = lock(&self.pages);
+            let is_undecided = |page: &Page| page.unannounced || page.queue.is_navigating(&page.frames[0]);
+            Ok(pages.downloads.progress(pages.open.iter().filter(|page| !page.taken).any(is_undecided)))
+        })
+        .await?;
+        // BiDi says nothing of a download whose frame has gone.
+        let ended = self.remote.privileged("parity.takeDownloads()").await?;
+        let ended: Vec<Download> =
+            serde_json::from_value(ended).map_err(|error| Fault::Broken(error.to_string()))?;
+        let copied = self.remote.read_clipboard().await?;
+
+        let Pages { open, downloads, clipboard, witness, .. } = &mut *lock(&self.pages);
+        for page in open {
+            page.announce("about:blank", witness);
+            page.queue.gaps(Instant::now()).into_iter().for_each(|gap| witness.gap(gap));
+        }
+        clipboard.report_change(copied, witness);
+        ended
+            .into_iter()
+            .for_each(|download| downloads.add_ended(&download.steady_name(downloads), download.file));
+        downloads.report(witness)
     }
 
     async fn close(&self) -> Result<()> {

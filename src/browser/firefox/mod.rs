@@ -1,9 +1,11 @@
 //! Firefox, over WebDriver BiDi. Scripts with Firefox's own privileges, in `privileged/`, do what
-//! BiDi can't: reach workers before their code runs, open closed shadow roots and fill the clipboard.
+//! BiDi can't: reach workers before their code runs, open closed shadow roots, and reach the
+//! clipboard and the downloads.
 
 mod connection;
 mod context;
 mod pages;
+mod remote;
 mod settings;
 mod values;
 mod window;
@@ -12,10 +14,11 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, ensure};
 use async_trait::async_trait;
-use serde_json::{Value, json};
+use camino::Utf8PathBuf;
+use serde_json::json;
 
-use self::connection::Connection;
-use super::{Browser, Context, Launch, Result, calls::text, start, witness::Witness};
+use self::{connection::Connection, context::FirefoxContext, remote::Remote};
+use super::{Browser, Context, Launch, Result, json::text, start, witness::Witness};
 use crate::{
     model::{outcome::BrowserInfo, profile::Profile},
     sandbox::Process,
@@ -34,9 +37,10 @@ const VARIABLES: [(&str, &str); 5] = [
     ("LIBGL_ALWAYS_SOFTWARE", "1"),
 ];
 
-const EVENTS: [&str; 6] = [
+const EVENTS: [&str; 7] = [
     "browsingContext",
     "log.entryAdded",
+    "script.message",
     "script.realmCreated",
     "network.beforeRequestSent",
     "network.responseCompleted",
@@ -47,20 +51,8 @@ struct Firefox {
     remote: Remote,
     info: BrowserInfo,
     profile: Profile,
+    folder: Utf8PathBuf,
     _process: Process,
-}
-
-#[derive(Clone)]
-struct Remote {
-    bidi: Connection,
-    /// The browser's own window, where `privileged/parent.js` has run.
-    own_window: Value,
-}
-
-impl Remote {
-    async fn privileged(&self, expression: &str) -> Result<Value> {
-        self.bidi.evaluate(json!({ "context": self.own_window }), expression).await
-    }
 }
 
 pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
@@ -93,7 +85,13 @@ pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
         raster_settings: raster.map(|(name, value)| format!("{name}={value}")).collect(),
         sandboxed: sandboxed == true,
     };
-    Ok(Box::new(Firefox { remote, info, profile: launch.profile.clone(), _process: process }))
+    Ok(Box::new(Firefox {
+        remote,
+        info,
+        profile: launch.profile.clone(),
+        folder: launch.folder.into(),
+        _process: process,
+    }))
 }
 
 /// Gives the process, and the address where it listens.
@@ -119,7 +117,7 @@ impl Browser for Firefox {
 
     fn suits(&self, profile: &Profile) -> bool {
         Profile { viewport: profile.viewport, ..self.profile.clone() } == *profile
-            && self.remote.bidi.is_open()
+            && self.remote.bidi.check_open().is_ok()
     }
 
     async fn open(
@@ -129,7 +127,7 @@ impl Browser for Firefox {
         witness: Arc<Witness>,
     ) -> Result<Box<dyn Context>> {
         Ok(Box::new(
-            context::FirefoxContext::open(self.remote.clone(), profile, realm_script, witness).await?,
+            FirefoxContext::open(self.remote.clone(), &self.folder, profile, realm_script, witness).await?,
         ))
     }
 }

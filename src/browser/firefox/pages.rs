@@ -1,13 +1,19 @@
 //! Follows a user context's windows, frames and requests through BiDi's events.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+    time::Instant,
+};
 
 use serde_json::{Value, json};
 
 use super::{connection::Connection, values};
 use crate::browser::{
-    calls::{items, text},
-    queue::{Kind, Queue, Request},
+    clipboard::Clipboard,
+    downloads::Downloads,
+    json::{items, text},
+    queue::{A_NAVIGATION, Kind, Queue, Request},
     witness::Witness,
 };
 
@@ -22,6 +28,8 @@ pub struct Pages {
     /// Set while we open a window ourselves.
     pub opening: bool,
     pub has_shared_workers: bool,
+    pub downloads: Downloads,
+    pub clipboard: Clipboard,
 }
 
 #[derive(Default)]
@@ -33,7 +41,20 @@ pub struct Page {
     pub queue: Queue,
     pub taken: bool,
     /// The page opened it, and its address is yet to be noted.
-    unannounced: bool,
+    pub unannounced: bool,
+    /// The frames that have shown more than their first, empty document.
+    committed: HashSet<String>,
+    /// The id of each frame's latest navigation.
+    navigations: HashMap<String, Value>,
+}
+
+impl Page {
+    /// Notes a window that the page opened, once its address is known.
+    pub fn announce(&mut self, url: &str, witness: &Witness) {
+        if std::mem::take(&mut self.unannounced) {
+            witness.popup(url);
+        }
+    }
 }
 
 impl Pages {
@@ -43,16 +64,26 @@ impl Pages {
 
     pub fn observe(&mut self, method: &str, params: &Value) {
         let frame = text(params.get("context").unwrap_or(&params["source"]["context"]));
+        tracing::trace!(
+            method,
+            frame,
+            url = text(params.get("url").unwrap_or(&params["request"]["url"])),
+            "event"
+        );
         match method {
             "browsingContext.contextCreated" => return self.add_frame(frame, params),
             "browsingContext.contextDestroyed" => return self.remove_frame(params),
             "network.beforeRequestSent" => return self.request(frame, params),
+            "script.message" => return self.downloads.note_link(text(&params["data"]["value"])),
+            "browsingContext.downloadWillBegin" => self.downloads.count_begun(),
             "script.realmCreated" => {
                 self.has_shared_workers |=
                     matches!(text(&params["type"]), "shared-worker" | "service-worker");
             }
             _ => {}
         }
+        let is_failed_download =
+            method == "network.fetchError" && self.downloads.fail_expected(text(&params["request"]["url"]));
         let (bidi, witness) = (self.bidi.clone(), self.witness.clone());
         let Some(page) = self.holding(frame) else { return };
         match method {
@@ -61,21 +92,39 @@ impl Pages {
             }
             "network.responseCompleted" | "network.fetchError" if !is_redirect(&params["response"]) => {
                 page.queue.finish(text(&params["request"]["request"]));
+                // Nothing else ends a navigation that shows no document, not even an error page.
+                let is_latest = page.navigations.get(frame) == Some(&params["navigation"]);
+                if is_latest && (is_failed_download || params["errorText"] == "NS_BINDING_ABORTED") {
+                    page.queue.end_navigation(frame);
+                }
             }
-            "browsingContext.navigationStarted" if text(&params["url"]).starts_with("http") => {
-                page.queue.begin_navigation(frame);
-                if std::mem::take(&mut page.unannounced) {
-                    witness.popup(text(&params["url"]));
+            "browsingContext.navigationStarted" => {
+                let url = text(&params["url"]);
+                page.navigations.insert(frame.into(), params["navigation"].clone());
+                if url.starts_with("http") {
+                    page.queue.begin_navigation(frame);
+                } else if url.starts_with("blob:") {
+                    page.queue.expect_navigation(frame, A_NAVIGATION, Instant::now());
+                }
+                if url != "about:blank" && page.frames[0] == frame {
+                    page.announce(url, &witness);
                 }
             }
             // A new frame's empty document can be announced after the frame has been sent on.
             "browsingContext.navigationCommitted" if params["url"] == "about:blank" => {}
-            "browsingContext.navigationCommitted"
-            | "browsingContext.navigationFailed"
-            | "browsingContext.fragmentNavigated" => page.queue.end_navigation(frame),
+            "browsingContext.navigationCommitted" => {
+                page.queue.end_navigation(frame);
+                page.committed.insert(frame.into());
+            }
+            "browsingContext.navigationFailed" | "browsingContext.fragmentNavigated" => {
+                page.queue.end_navigation(frame)
+            }
             "browsingContext.downloadWillBegin" => {
                 page.queue.end_navigation(frame);
-                witness.download(text(&params["suggestedFilename"]), &[]);
+                // A frame that had no document yet gets an empty one, without the page scripts.
+                if !page.committed.contains(frame) {
+                    page.started.remove(frame);
+                }
             }
             "browsingContext.userPromptOpened" => {
                 let answer = witness.dialog(text(&params["type"]), text(&params["message"]));
@@ -104,7 +153,11 @@ impl Pages {
 
     fn remove_frame(&mut self, info: &Value) {
         let frame = text(&info["context"]);
-        self.open.retain(|page| page.frames[0] != frame);
+        for mut closed in self.open.extract_if(.., |page| page.frames[0] == frame).filter(|page| !page.taken)
+        {
+            closed.announce("about:blank", &self.witness);
+            self.witness.forget_popup();
+        }
         if let Some(page) = self.holding(frame) {
             page.frames.retain(|known| known != frame);
             page.queue.forget_frame(frame);
@@ -117,13 +170,14 @@ impl Pages {
     fn request(&mut self, frame: &str, params: &Value) {
         let (request, blocked) = (&params["request"], params["isBlocked"] == true);
         let id = text(&request["request"]);
-        let mut held = false;
+        let mut may_go = blocked;
         if let Some((page, kind)) = self.holding(frame).zip(kind_of(request)) {
-            held = blocked && kind != Kind::Urgent && params["redirectCount"] == 0;
-            let url = text(&request["url"]).into();
-            page.queue.add(Request { id: id.into(), url, frame: frame.into(), kind, held });
+            let kind = if blocked && params["redirectCount"] == 0 { kind } else { Kind::Urgent };
+            // One event both announces a request and pauses it.
+            let _ = page.queue.announce(Request::new(id, text(&request["url"]), frame, kind));
+            may_go = blocked && page.queue.pause(id, id).is_some();
         }
-        if blocked && !held {
+        if may_go {
             self.bidi.tell("network.continueRequest", json!({ "request": id }));
         }
     }

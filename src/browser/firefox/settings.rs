@@ -77,6 +77,11 @@ fn behaviour(profile: &Profile) -> Value {
         "webgl.force-enabled": true,
         "dom.maxHardwareConcurrency": 4,
         "dom.events.testing.asyncClipboard": true,
+        // The headless clipboard itself holds only text and HTML.
+        "widget.clipboard.use-cached-data.enabled": true,
+        // A download opens no panel, and a PDF no tab.
+        "browser.download.alwaysOpenPanel": false,
+        "browser.download.force_save_internally_handled_attachments": true,
         "dom.w3c_touch_events.legacy_apis.enabled": profile.touch,
         "dom.maxtouchpoints.testing.value": if profile.touch { 5 } else { 0 },
         "intl.accept_languages": profile.locale,

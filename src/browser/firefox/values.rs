@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     browser::{
-        calls::{items, text},
+        json::{items, text},
         witness::without_stack,
     },
     model::outcome::Problem,

@@ -1,6 +1,9 @@
 //! A Firefox tab.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::Instant,
+};
 
 use async_trait::async_trait;
 use base64::prelude::*;
@@ -8,17 +11,17 @@ use camino::Utf8PathBuf;
 use serde_json::{Value, json};
 
 use super::{
-    Remote,
-    connection::lock,
     pages::{ISOLATED_WORLD, Page, Pages},
+    remote::Remote,
 };
 use crate::{
     browser::{
         Fault, FrameId, Navigation, Result, Window, World,
-        actions::{self, Hands},
-        calls::text,
+        actions::{self, Pointer},
         input::Input,
+        json::text,
         limits,
+        lock::lock,
     },
     model::{gap::Gap, profile::Profile},
 };
@@ -29,7 +32,7 @@ pub struct FirefoxWindow {
     profile: Profile,
     pages: Arc<Mutex<Pages>>,
     preload: Mutex<Value>,
-    hands: Mutex<Hands>,
+    pointer: Mutex<Pointer>,
 }
 
 fn target(frame: &FrameId, world: World) -> Value {
@@ -47,14 +50,12 @@ impl FirefoxWindow {
             profile,
             pages,
             preload: Mutex::default(),
-            hands: Mutex::default(),
+            pointer: Mutex::default(),
         }
     }
 
     fn page<T>(&self, read: impl FnOnce(&mut Page) -> T) -> Result<T> {
-        if !self.remote.bidi.is_open() {
-            return Err(Fault::Broken("the browser crashed".into()));
-        }
+        self.remote.bidi.check_open()?;
         lock(&self.pages).holding(&self.top.0).map(read).ok_or(Fault::Closed)
     }
 
@@ -119,14 +120,20 @@ impl Window for FirefoxWindow {
     }
 
     fn loading(&self) -> Vec<String> {
-        self.page(|page| page.queue.loading()).unwrap_or_default()
+        let mut loading = self.page(|page| page.queue.loading(Instant::now())).unwrap_or_default();
+        loading.extend(lock(&self.pages).downloads.loading());
+        loading
     }
 
     async fn release_next(&self) -> Result<bool> {
-        let Some(id) = self.page(|page| page.queue.release_next())? else { return Ok(false) };
-        // Firefox says nothing of a request that the page dropped while it was held.
-        if self.remote.bidi.call("network.continueRequest", json!({ "request": id })).await.is_err() {
-            self.page(|page| page.queue.finish(&id))?;
+        let Some(released) = self.page(|page| page.queue.release_next(Instant::now()))? else {
+            return Ok(false);
+        };
+        for id in released {
+            // Firefox says nothing of a request that the page dropped while it was held.
+            if self.remote.bidi.call("network.continueRequest", json!({ "request": id })).await.is_err() {
+                self.page(|page| page.queue.finish(&id))?;
+            }
         }
         Ok(true)
     }
@@ -158,8 +165,8 @@ impl Window for FirefoxWindow {
         if input == Input::Leave {
             return self.remote.privileged("parity.askPages('leave')").await.map(drop);
         }
-        let drags = lock(&self.hands).drags(&input);
-        let actions = lock(&self.hands).actions(&input)?;
+        let drags = lock(&self.pointer).drags(&input);
+        let actions = lock(&self.pointer).actions(&input)?;
         self.perform(actions).await?;
         if drags { limits::refuse_native_drag(self, &self.profile).await } else { Ok(()) }
     }
@@ -170,6 +177,8 @@ impl Window for FirefoxWindow {
 
     async fn paste(&self, text: &str) -> Result<()> {
         self.remote.privileged(&format!("parity.copy({})", json!(text))).await?;
+        let items = self.remote.read_clipboard().await?;
+        lock(&self.pages).clipboard.note_own(items);
         self.perform(actions::paste()?).await
     }
 

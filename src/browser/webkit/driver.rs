@@ -13,9 +13,9 @@ use hyper_util::rt::TokioIo;
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
 
-use super::Installation;
+use super::installation::Installation;
 use crate::{
-    browser::{self, Fault, calls::text, start},
+    browser::{self, Fault, json::text, start},
     sandbox::Process,
 };
 

@@ -4,67 +4,72 @@ use std::{collections::BTreeSet, time::Duration};
 
 use tokio::time::Instant;
 
-use super::{embedder::messages::Order, window::WebkitWindow};
+use super::{embedder::messages::Order, view::View};
 use crate::{
     browser::{
-        Fault, Result, actions,
+        Fault, Result, Window, actions,
         input::{Input, Point},
         limits,
     },
-    model::step::Button,
+    model::{profile::Profile, step::Button},
 };
 
 /// WebKit takes two presses in one place for a double click, unless this much real time is between them.
 const DOUBLE_CLICK: Duration = Duration::from_millis(550);
 
 #[derive(Default)]
-pub struct Hands {
-    actions: actions::Hands,
+pub struct InputState {
+    pointer: actions::Pointer,
     keys_down: BTreeSet<String>,
     last_press: Option<(Point, Instant)>,
 }
 
-impl Hands {
-    pub async fn send(&mut self, window: &WebkitWindow, input: Input) -> Result<()> {
-        let drags = self.actions.drags(&input);
-        let actions = self.actions.actions(&input)?;
-        let at = self.actions.at.unwrap_or(Point { x: 0.0, y: 0.0 });
+impl InputState {
+    pub async fn send(
+        &mut self,
+        window: &impl Window,
+        view: &View,
+        profile: &Profile,
+        input: Input,
+    ) -> Result<()> {
+        let drags = self.pointer.drags(&input);
+        let actions = self.pointer.actions(&input)?;
+        let at = self.pointer.at.unwrap_or(Point { x: 0.0, y: 0.0 });
         match input {
             Input::Tap(_) | Input::Swipe(_) => Err(Fault::Unsupported("WebKit has no touch input".into())),
-            Input::Leave => window.order(Order::Leave).await,
+            Input::Leave => view.order(Order::Leave).await,
             Input::Click { button: Button::Left, .. } | Input::Down => {
                 if let Some((_, then)) = self.last_press.filter(|(place, _)| is_near(*place, at)) {
                     tokio::time::sleep_until(then + DOUBLE_CLICK).await;
                 }
-                window.perform(actions).await?;
+                view.perform(actions).await?;
                 self.last_press = Some((at, Instant::now()));
                 Ok(())
             }
             Input::Click { button, count } => {
                 for _ in 0..count {
-                    window
-                        .order(Order::Click { button: if button == Button::Middle { 2 } else { 3 }, at })
+                    view.order(Order::Click { button: if button == Button::Middle { 2 } else { 3 }, at })
                         .await?;
                 }
                 Ok(())
             }
             Input::KeyDown(key) => {
-                window.perform(actions).await?;
+                view.perform(actions).await?;
                 self.keys_down.insert(key);
                 match self.editing_command() {
                     Some(command) if limits::noted(window, "keydown").await? => {
-                        window.order(Order::Edit(command.into())).await
+                        view.order(Order::Edit(command.into())).await
                     }
                     _ => Ok(()),
                 }
             }
             Input::KeyUp(key) => {
                 self.keys_down.remove(&key);
-                window.perform(actions).await
+                view.perform(actions).await
             }
             Input::Move(_) | Input::Up | Input::Wheel(_) => {
-                window.perform(actions).await?;
-                if drags { limits::refuse_native_drag(window, &window.profile).await } else { Ok(()) }
+                view.perform(actions).await?;
+                if drags { limits::refuse_native_drag(window, profile).await } else { Ok(()) }
             }
         }
     }

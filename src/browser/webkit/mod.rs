@@ -1,51 +1,42 @@
 //! WebKitGTK, in our own embedder under an Xvfb. WebDriver gives it input and takes its
 //! screenshots, and WebKit's inspector runs our scripts and follows its events.
 
+mod channels;
+mod connection;
 mod context;
 mod driver;
 pub mod embedder;
 mod input;
+mod installation;
 mod nesting;
 mod nodes;
 mod page;
-mod session;
+pub mod secure_cookies;
+mod values;
+mod view;
 mod window;
 mod wire;
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context as _, bail, ensure};
 use async_trait::async_trait;
-use camino::Utf8PathBuf;
 
-use self::context::WebkitContext;
-use super::{Browser, Context, Fault, Launch, Result, start, witness::Witness};
+use self::{context::WebkitContext, installation::Installation};
+use super::{Browser, Context, Fault, Launch, Result, limits, start, witness::Witness};
 use crate::{
     model::{outcome::BrowserInfo, profile::Profile, protocol::WebkitTools},
     sandbox::Process,
 };
 
-/// What each context starts from.
-struct Installation {
-    tools: WebkitTools,
-    profile: Profile,
-    proxy: SocketAddr,
-    folder: Utf8PathBuf,
-    display: String,
-    sandboxed: bool,
-    /// The words before the driver's command.
-    wrapper: Vec<String>,
-}
-
-impl Installation {
-    /// Shows that a page's process starts, and gives WebKit's version.
-    async fn try_out(&self) -> anyhow::Result<String> {
-        let context = WebkitContext::open(self, super::scripts::REALM, Arc::default()).await?;
-        if let Err(fault) = context.window().await {
-            bail!("WebKit opened no page: {fault}\n{}", context.printed().await);
-        }
-        Ok(context.version)
+/// Shows that a page's process starts as the profile asks, and gives WebKit's version.
+async fn try_out(installation: &Installation) -> anyhow::Result<String> {
+    let context = WebkitContext::open(installation, super::scripts::REALM, Arc::default()).await?;
+    match context.window().await {
+        Ok(window) => limits::check_profile(&*window, &installation.profile).await?,
+        Err(fault) => bail!("WebKit opened no page: {fault}\n{}", context.printed().await),
     }
+    Ok(context.version)
 }
 
 struct Webkit {
@@ -78,11 +69,11 @@ pub async fn launch(launch: Launch<'_>) -> anyhow::Result<Box<dyn Browser>> {
         sandboxed: true,
         wrapper: if launch.sandboxed { nesting::wrapper(launch.folder)? } else { Vec::new() },
     };
-    let version = match installation.try_out().await {
+    let version = match try_out(&installation).await {
         // Where parity has no sandbox, the browser may not be able to have one either.
         Err(_) if !launch.sandboxed => {
             installation.sandboxed = false;
-            installation.try_out().await?
+            try_out(&installation).await?
         }
         tried => tried?,
     };

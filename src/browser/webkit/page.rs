@@ -1,27 +1,30 @@
 //! Follows one page's frames, requests, workers and errors through the inspector's events.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Instant};
 
 use serde_json::{Value, json};
 
-use super::{embedder::messages::ISOLATED_WORLD, session::Lines};
+use super::{
+    channels::{Channels, PageId},
+    embedder::messages::ISOLATED_WORLD,
+    values::{answer_in, problem_in},
+};
 use crate::{
     browser::{
         Fault, World,
-        calls::{items, parse_leniently, text},
+        json::{items, parse_leniently, text},
         limits,
         queue::{Kind, Queue, Request},
-        witness::without_stack,
     },
-    model::outcome::Problem,
+    model::{
+        gap::{Gap, GapKind},
+        outcome::Problem,
+    },
 };
 
 #[derive(Default)]
 pub struct Page {
-    /// The inspector's number for it.
-    pub number: u64,
-    /// Its name inside the inspector's messages.
-    pub target: String,
+    pub id: PageId,
     pub taken: bool,
     /// The top one first.
     pub frames: Vec<String>,
@@ -37,64 +40,83 @@ pub struct Page {
 
 impl Page {
     pub fn new(number: u64) -> Self {
-        Self { number, ..Self::default() }
+        Self { id: PageId { number, target: String::new() }, ..Self::default() }
     }
 
-    /// The embedder's number for it.
-    pub fn view(&self) -> u64 {
-        self.target.trim_start_matches("page-").parse().unwrap_or_default()
-    }
-
-    pub fn set_up(&mut self, lines: &mut Lines, target: &str) {
-        self.target = target.into();
-        for domain in ["Page", "Runtime", "Console", "Network", "Worker"] {
-            lines.tell(self, &format!("{domain}.enable"), json!({}));
+    pub fn set_up(&mut self, channels: &mut Channels, target: &str) {
+        self.id.target = target.into();
+        let domains = ["Page.enable", "Runtime.enable", "Console.enable", "Network.enable", "Worker.enable"];
+        let others = [
+            ("Page.setBootstrapScript", json!({ "source": channels.realm_script })),
+            ("Network.setInterceptionEnabled", json!({ "enabled": true })),
+            ("Network.addInterception", json!({ "url": "", "stage": "request" })),
+        ];
+        for (method, params) in domains.map(|method| (method, json!({}))).into_iter().chain(others) {
+            channels.set_up(&self.id, &[], method, params);
         }
-        lines.tell(self, "Page.setBootstrapScript", json!({ "source": lines.realm_script }));
-        lines.tell(self, "Network.setInterceptionEnabled", json!({ "enabled": true }));
-        lines.tell(self, "Network.addInterception", json!({ "url": "", "stage": "request" }));
     }
 
-    pub fn observe(&mut self, lines: &mut Lines, method: &str, params: &Value) {
+    /// Takes in a message of the page, or of the worker that `workers` leads to from there.
+    pub fn receive(&mut self, channels: &mut Channels, workers: &[&str], message: &str) {
+        let message: Value = parse_leniently(message).unwrap_or_default();
+        let (method, params) = (text(&message["method"]), &message["params"]);
+        match message["id"].as_u64() {
+            Some(id) => channels.calls.answer(id, answer_in(message)),
+            None if workers.is_empty() => self.observe(channels, method, params),
+            None => self.hear(channels, workers, method, params),
+        }
+    }
+
+    fn observe(&mut self, channels: &mut Channels, method: &str, params: &Value) {
         let (frame, request) = (text(&params["frameId"]), text(&params["requestId"]));
         match method {
             "Runtime.executionContextCreated" => self.add_realm(&params["context"]),
             "Page.frameStartedLoading" => {
-                lines.leaving = None;
+                channels.leaving.clear();
                 self.queue.begin_navigation(frame);
             }
             "Page.frameStoppedLoading" => self.queue.end_navigation(frame),
-            "Page.frameNavigated" => self.commit(lines, text(&params["frame"]["id"])),
+            "Page.frameNavigated" => self.commit(channels, text(&params["frame"]["id"])),
             "Page.frameDetached" => {
-                self.end_calls(lines, frame);
+                self.end_calls(channels, frame);
                 self.queue.forget_frame(frame);
                 self.frames.retain(|known| known != frame);
                 self.silent.retain(|known| known != frame);
             }
             "Network.requestWillBeSent" => {
                 if let Some(kind) = kind_of(params, self.frames.first().is_none_or(|top| top == frame)) {
-                    let url = text(&params["request"]["url"]).into();
-                    self.queue.add(Request {
-                        id: request.into(),
-                        url,
-                        frame: frame.into(),
+                    // The inspector announces a request before it pauses it.
+                    let _ = self.queue.announce(Request::new(
+                        request,
+                        text(&params["request"]["url"]),
+                        frame,
                         kind,
-                        held: false,
-                    });
+                    ));
                 }
             }
-            "Network.requestIntercepted" => match self.queue.get(request) {
-                Some(request) if request.kind != Kind::Urgent => request.held = true,
-                _ => self.let_go(lines, request),
-            },
+            "Network.requestIntercepted" => {
+                if !self.queue.knows(request) || self.queue.pause(request, request).is_some() {
+                    self.let_go(channels, request);
+                }
+            }
             "Network.loadingFinished" | "Network.loadingFailed" => self.queue.finish(request),
             "DOM.setChildNodes" => self.nodes.extend_from_slice(items(&params["nodes"])),
-            _ => self.hear(lines, &[], method, params),
+            _ => self.hear(channels, &[], method, params),
         }
     }
 
-    pub fn let_go(&self, lines: &mut Lines, request: &str) {
-        lines.tell(self, "Network.interceptContinue", json!({ "requestId": request, "stage": "request" }));
+    pub fn release_next(&mut self, channels: &mut Channels) -> bool {
+        let released = self.queue.release_next(Instant::now());
+        released.iter().flatten().for_each(|request| self.let_go(channels, request));
+        released.is_some()
+    }
+
+    fn let_go(&self, channels: &mut Channels, request: &str) {
+        channels.tell(
+            &self.id,
+            "Network.interceptContinue",
+            json!({ "requestId": request, "stage": "request" }),
+        );
     }
 
     fn add_frame(&mut self, frame: &str) {
@@ -115,8 +137,8 @@ impl Page {
         self.realms.insert((frame.into(), world), realm["id"].as_u64().unwrap_or_default());
     }
 
-    fn commit(&mut self, lines: &mut Lines, frame: &str) {
-        self.end_calls(lines, frame);
+    fn commit(&mut self, channels: &mut Channels, frame: &str) {
+        self.end_calls(channels, frame);
         self.queue.end_navigation(frame);
         self.add_frame(frame);
         if self.frames[0] == frame {
@@ -128,55 +150,51 @@ impl Page {
     }
 
     /// A promise of a document that has gone never settles.
-    fn end_calls(&self, lines: &mut Lines, frame: &str) {
+    fn end_calls(&self, channels: &mut Channels, frame: &str) {
         let is_top = self.frames.first().is_some_and(|top| top == frame);
         let lost = |asked: &String| is_top || asked == frame;
-        lines
+        channels
             .calls
-            .fail(|(page, asked)| *page == self.number && asked.as_ref().is_some_and(lost), || Fault::Gone);
+            .fail(|(page, asked)| *page == self.id.number && asked.as_ref().is_some_and(lost), Fault::Gone);
     }
 
     /// Takes in an event of the page, or of the worker that `path` leads to from there.
-    fn hear(&mut self, lines: &mut Lines, path: &[&str], method: &str, params: &Value) {
+    fn hear(&mut self, channels: &mut Channels, path: &[&str], method: &str, params: &Value) {
         let inner = [path, &[text(&params["workerId"])]].concat();
         match method {
             // A worker waits for `Worker.initialized` before it runs its own code.
             "Worker.workerCreated" => {
-                let script = json!({ "expression": lines.realm_script.clone() + limits::WATCHER });
-                self.tell_worker(lines, &inner, "Console.enable", json!({}));
-                self.tell_worker(lines, &inner, "Worker.enable", json!({}));
-                self.tell_worker(lines, &inner, "Runtime.evaluate", script);
-                self.tell_worker(
-                    lines,
+                let script = json!({ "expression": channels.realm_script.clone() + limits::WATCHER });
+                channels.set_up(&self.id, &inner, "Console.enable", json!({}));
+                channels.set_up(&self.id, &inner, "Worker.enable", json!({}));
+                channels.set_up(&self.id, &inner, "Runtime.evaluate", script);
+                channels.set_up(
+                    &self.id,
                     path,
                     "Worker.initialized",
                     json!({ "workerId": params["workerId"] }),
                 );
             }
-            "Worker.dispatchMessageFromWorker" => {
-                let event: Value = parse_leniently(text(&params["message"])).unwrap_or_default();
-                self.hear(lines, &inner, text(&event["method"]), &event["params"]);
-            }
+            "Worker.dispatchMessageFromWorker" => self.receive(channels, &inner, text(&params["message"])),
             "Console.messageAdded" if let Some(need) = need_in(&params["message"]) => {
                 let event = format!("new CompositionEvent('parity-need', {})", json!({ "data": need }));
-                lines.tell(
-                    self,
+                channels.tell(
+                    &self.id,
                     "Runtime.evaluate",
                     json!({ "expression": format!("dispatchEvent({event})") }),
                 );
             }
-            _ => self.witness(lines, path.last().unwrap_or(&""), method, params),
+            "Console.messageAdded" if params["message"]["text"] == "parity-beforeunload" => {
+                if !channels.witness.dialog("beforeunload", "").accept {
+                    let detail = "WebKit leaves a page even if its beforeunload dialog is dismissed";
+                    channels.witness.gap(Gap::new(GapKind::UnsupportedStep, detail));
+                }
+            }
+            _ => self.witness(channels, path.last().unwrap_or(&""), method, params),
         }
     }
 
-    fn tell_worker(&self, lines: &mut Lines, path: &[&str], method: &str, params: Value) {
-        let Some((worker, outer)) = path.split_last() else { return lines.tell(self, method, params) };
-        let message = json!({ "id": 1, "method": method, "params": params }).to_string();
-        let wrapped = json!({ "workerId": worker, "message": message });
-        self.tell_worker(lines, outer, "Worker.sendMessageToWorker", wrapped);
-    }
-
-    fn witness(&mut self, lines: &Lines, speaker: &str, method: &str, params: &Value) {
+    fn witness(&mut self, channels: &Channels, speaker: &str, method: &str, params: &Value) {
         match method {
             "Console.messageAdded" => {
                 self.last_problems.remove(speaker);
@@ -187,7 +205,7 @@ impl Page {
             _ => return,
         }
         if let Some(problem) = self.last_problems.get(speaker) {
-            lines.witness.problem(problem.clone());
+            channels.witness.problem(problem.clone());
         }
     }
 }
@@ -199,7 +217,7 @@ fn kind_of(sent: &Value, in_top_frame: bool) -> Option<Kind> {
         _ if !text(&sent["request"]["url"]).starts_with("http") => return None,
         "Ping" | "Beacon" => Kind::Urgent,
         "Script" if for_worker => Kind::Urgent,
-        "Document" if in_top_frame => Kind::Urgent,
+        "Document" if in_top_frame => Kind::Page,
         "Document" => Kind::Frame,
         "StyleSheet" => Kind::Style,
         "Script" => Kind::Script,
@@ -212,37 +230,4 @@ fn kind_of(sent: &Value, in_top_frame: bool) -> Option<Kind> {
 /// What `needs.js` says that a worker uses.
 fn need_in(message: &Value) -> Option<&str> {
     text(&message["text"]).strip_prefix("parity-need ").filter(|_| message["level"] == "debug")
-}
-
-fn problem_in(message: &Value) -> Option<Problem> {
-    let said = text(&message["text"]);
-    // The gateway reports requests, in the same words for every engine.
-    let about_a_request = message["source"] == "network"
-        || ["due to access control checks", "by Access-Control-Allow-Origin"]
-            .iter()
-            .any(|sign| said.contains(sign));
-    // Our own scripts cause this in each frame whose scripts are off.
-    let about_us = said.starts_with("Blocked script execution in");
-    if message["level"] != "error" || about_a_request || about_us {
-        return None;
-    }
-    if message["source"] == "javascript" {
-        return Some(Problem::Page { message: without_stack(said) });
-    }
-    let parts: Vec<_> = items(&message["parameters"]).iter().map(describe).collect();
-    Some(Problem::Console {
-        message: without_stack(&if parts.is_empty() { said.into() } else { parts.join(" ") }),
-    })
-}
-
-pub fn describe(object: &Value) -> String {
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    match object["preview"]["properties"].as_array() {
-        Some(properties) if object["subtype"] != "error" => {
-            let pair =
-                |property: &Value| format!("{}: {}", plain(&property["name"]), plain(&property["value"]));
-            format!("{{{}}}", properties.iter().map(pair).collect::<Vec<_>>().join(", "))
-        }
-        _ => plain(object.get("description").or(object.get("value")).unwrap_or(&object["type"])),
-    }
 }

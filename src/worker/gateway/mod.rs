@@ -15,6 +15,7 @@ mod payload;
 mod recorder;
 mod request_kind;
 mod router;
+mod secure_cookies;
 mod traffic;
 
 use std::{

@@ -21,6 +21,7 @@ use super::{
     recorder::{Entry, Recorder},
     request_kind::request_kind,
     router::Router,
+    secure_cookies,
 };
 use crate::{
     browser::witness::Witness,
@@ -152,7 +153,8 @@ impl Traffic {
         // A query may hold a secret.
         let (method, path) = (request.method().clone(), address.split('?').next().unwrap_or_default());
         debug!("request {method} {path}");
-        let answered = self.router.answer(request, address, entry).await;
+        let answer = |request| self.router.answer(request, address, entry);
+        let answered = secure_cookies::around(&self.job, address, request, answer).await;
         entry.update(|exchange| {
             exchange.failure = answered.as_ref().err().map(ToString::to_string);
             exchange.answer = answered.as_ref().ok().and_then(Option::as_ref).map(|response| Answer {

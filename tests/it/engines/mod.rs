@@ -1,9 +1,11 @@
-//! Firefox and WebKit, through the real binary. Each file holds its checks for both.
+//! The engines, through the real binary.
 
 mod demo;
+mod effects;
 mod gauntlet;
 mod limits;
 mod real_time;
+mod set_up;
 
 use crate::support::{Project, Run, repository};
 

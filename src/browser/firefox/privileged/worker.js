@@ -29,9 +29,12 @@ function serveTurns() {
 const debuggee = new Debugger().makeGlobalObjectReference(global);
 /** @type {unknown} */
 let ask;
+/** @type {string | undefined} what the realm script threw */
+let failure;
 
 addEventListener("message", (event) => {
   const { realmScript, shared, expression } = JSON.parse(event.data);
+  if (expression && failure) return postMessage(JSON.stringify([{ failure }]));
   if (expression) return void debuggee.executeInGlobalWithBindings(`ask(() => ${expression})`, { ask });
   if (shared) {
     ask = debuggee.executeInGlobal(`(${serveTurns})()`).return;
@@ -39,6 +42,7 @@ addEventListener("message", (event) => {
       if (mark === "parity-answer") postMessage(answer);
     });
   }
-  debuggee.executeInGlobal(realmScript);
+  const thrown = debuggee.executeInGlobal(realmScript)?.throw;
+  if (thrown) failure = debuggee.executeInGlobalWithBindings("`${thrown}`", { thrown }).return;
   return postMessage("[]");
 });

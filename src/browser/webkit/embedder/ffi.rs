@@ -63,5 +63,12 @@ pub unsafe fn string(text: *const c_char) -> String {
 /// `object` is a live GObject, and `handler` takes what the signal gives.
 pub unsafe fn connect(object: Object, signal: &CStr, handler: *const ()) {
     // SAFETY: the caller vouches for both.
-    unsafe { c!(g_signal_connect_data(object, signal.as_ptr(), handler, NULL, NULL, 0) -> u64) };
+    unsafe { connect_with(object, signal, handler, 0) }
+}
+
+/// # Safety
+/// As for `connect`. The handler gets `data` as its last argument.
+pub unsafe fn connect_with(object: Object, signal: &CStr, handler: *const (), data: usize) {
+    // SAFETY: the caller vouches for both.
+    unsafe { c!(g_signal_connect_data(object, signal.as_ptr(), handler, data, NULL, 0) -> u64) };
 }

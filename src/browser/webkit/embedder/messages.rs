@@ -1,12 +1,19 @@
 //! What the engine and its embedder say to each other over a socket: one JSON value a line.
 //! The engine sends `Settings` first, and the embedder `News::Started`.
 
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{browser::input::Point, model::profile::Profile};
 
 /// The name of the world that the page can't reach.
 pub const ISOLATED_WORLD: &str = "parity";
+
+/// A `data:` address is its whole content.
+pub fn shortened(url: String) -> String {
+    if url.starts_with("data:") { "data:".into() } else { url }
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
@@ -14,6 +21,8 @@ pub struct Settings {
     pub main_script: String,
     pub isolated_script: String,
     pub sandboxed: bool,
+    /// The folder for downloads, each of which is saved under its id.
+    pub downloads: Utf8PathBuf,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,7 +55,9 @@ pub enum Order {
     },
     /// One of WebKit's editing commands, such as `Undo`.
     Edit(String),
+    /// Answered like `ReadClipboard`.
     Copy(String),
+    ReadClipboard,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,7 +68,7 @@ pub enum News {
     },
     Done {
         number: u64,
-        error: Option<String>,
+        result: Result<Value, String>,
     },
     /// The embedder stands still until it has a `Message::DialogAnswer`.
     Dialog {
@@ -66,7 +77,9 @@ pub enum News {
         default: String,
     },
     /// A frame is about to ask for another document.
-    Leaving,
+    Leaving {
+        url: String,
+    },
     Opened {
         page: u64,
         url: String,
@@ -74,8 +87,22 @@ pub enum News {
     Closed {
         page: u64,
     },
-    Download {
+    /// A navigation's response is to be saved.
+    DownloadExpected {
+        url: String,
+    },
+    DownloadStarted {
+        id: usize,
+        url: String,
+    },
+    DownloadNamed {
+        id: usize,
+        url: String,
         name: String,
+    },
+    DownloadEnded {
+        id: usize,
+        saved: bool,
     },
     Crashed,
 }

@@ -4,6 +4,10 @@
 //! All C calls are made on the main thread, with objects that GTK has handed over or that live as
 //! long as the process. That is what each `unsafe` block here relies on.
 
+mod clipboard;
+mod custom_data;
+mod downloads;
+mod engine;
 mod ffi;
 pub mod messages;
 mod pointer;
@@ -12,38 +16,21 @@ mod view;
 
 use std::{
     env, fs,
-    io::{BufRead, BufReader, Write},
+    io::{BufRead, BufReader},
     mem::ManuallyDrop,
     net::TcpStream,
     os::{fd::FromRawFd, unix::net::UnixStream},
-    sync::{Mutex, OnceLock, mpsc},
+    sync::{Mutex, mpsc},
 };
 
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 
 use self::{
+    engine::{ENGINE, Engine, engine, tell},
     ffi::{Object, c},
-    messages::{Message, News, Order, Settings},
+    messages::{Message, News, Order},
 };
-
-struct Engine {
-    socket: UnixStream,
-    settings: Settings,
-    dialog_answers: Mutex<mpsc::Receiver<(bool, String)>>,
-}
-
-static ENGINE: OnceLock<Engine> = OnceLock::new();
-
-fn engine() -> &'static Engine {
-    ENGINE.get().expect("it is set before GTK starts")
-}
-
-fn tell(news: &News) {
-    let line = serde_json::to_string(news).expect("it is plain data") + "\n";
-    // If the engine has gone, the thread that listens to it ends the process.
-    let _ = (&engine().socket).write_all(line.as_bytes());
-}
 
 /// Runs until the engine closes the socket.
 pub fn run(library: &Utf8Path, socket: &Utf8Path) -> Result<()> {

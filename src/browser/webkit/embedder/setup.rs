@@ -1,15 +1,16 @@
 //! Starts GTK and WebKit as the profile asks, and makes the objects that all views share.
 
-use std::{cell::Cell, env, ffi::c_char, fs};
+use std::{env, ffi::c_char, fs};
 
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
 use regex::Regex;
 
 use super::{
+    downloads,
     ffi::{NULL, Object, c, c_string, connect, string},
-    messages::{ISOLATED_WORLD, News, Settings},
-    tell, view,
+    messages::{ISOLATED_WORLD, Settings},
+    view::{self, SHARED, Shared},
 };
 use crate::{browser::limits::PHONE_STYLES, model::profile::Scheme};
 
@@ -30,17 +31,6 @@ const FEATURES_OFF: [&str; 11] = [
 
 /// Safari has these, and WebKitGTK leaves them off.
 const FEATURES_ON: [&str; 3] = ["StorageAPI", "StorageAPIEstimate", "FileSystem"];
-
-#[derive(Clone, Copy)]
-pub struct Shared {
-    pub context: Object,
-    pub settings: Object,
-    pub scripts: Object,
-}
-
-thread_local! {
-    pub static SHARED: Cell<Shared> = const { Cell::new(Shared { context: NULL, settings: NULL, scripts: NULL }) };
-}
 
 /// Gives WebKit's version.
 pub fn start(settings: &Settings) -> Result<String> {
@@ -85,7 +75,7 @@ fn context(settings: &Settings) -> Result<Object> {
         }
         c!(webkit_web_context_set_automation_allowed(context, 1));
         connect(context, c"automation-started", automation_started as *const ());
-        connect(context, c"download-started", download_started as *const ());
+        connect(context, c"download-started", downloads::started as *const ());
         Ok(context)
     }
 }
@@ -173,18 +163,4 @@ unsafe extern "C" fn create_view(_session: Object) -> Object {
         c!(webkit_web_view_load_uri(view, c"about:blank".as_ptr()));
         view
     }
-}
-
-unsafe extern "C" fn download_started(_context: Object, download: Object) {
-    // SAFETY: see the parent module.
-    unsafe { connect(download, c"decide-destination", refuse_download as *const ()) }
-}
-
-unsafe extern "C" fn refuse_download(download: Object, name: *const c_char) -> i32 {
-    // SAFETY: see the parent module.
-    unsafe {
-        tell(&News::Download { name: string(name) });
-        c!(webkit_download_cancel(download));
-    }
-    1
 }

@@ -1,20 +1,33 @@
 //! The embedder's views, each in a window of exactly the viewport's size.
 
-use std::{cell::RefCell, ffi::c_char};
+use std::{
+    cell::{Cell, RefCell},
+    ffi::c_char,
+};
+
+use serde_json::Value;
 
 use super::{
-    engine,
+    clipboard,
+    engine::{engine, tell},
     ffi::{NULL, Object, c, c_string, connect, string},
-    messages::{News, Order},
+    messages::{News, Order, shortened},
     pointer,
-    setup::{SHARED, Shared},
-    tell,
 };
 
 const HANDLED: i32 = 1;
 const NOT_HANDLED: i32 = 0;
 
+/// The objects that all views share.
+#[derive(Clone, Copy)]
+pub struct Shared {
+    pub context: Object,
+    pub settings: Object,
+    pub scripts: Object,
+}
+
 thread_local! {
+    pub static SHARED: Cell<Shared> = const { Cell::new(Shared { context: NULL, settings: NULL, scripts: NULL }) };
     static VIEWS: RefCell<Vec<Object>> = const { RefCell::new(Vec::new()) };
     /// The view that was sent somewhere, and the number of that order.
     static NAVIGATING: RefCell<Option<(Object, u64)>> = const { RefCell::new(None) };
@@ -47,7 +60,7 @@ pub unsafe fn open(opener: Object) -> Object {
             (c"create", open_popup as *const ()),
             (c"close", close as *const ()),
             (c"script-dialog", answer_dialog as *const ()),
-            (c"decide-policy", note_leaving as *const ()),
+            (c"decide-policy", decide_policy as *const ()),
             (c"load-changed", load_changed as *const ()),
             (c"load-failed", load_failed as *const ()),
             (c"notify::is-loading", loading_changed as *const ()),
@@ -72,17 +85,17 @@ pub unsafe fn open(opener: Object) -> Object {
 }
 
 pub fn obey(number: u64, page: u64, order: Order) {
-    let done = |error: Option<&str>| tell(&News::Done { number, error: error.map(Into::into) });
+    let done = |result: Result<Value, &str>| tell(&News::Done { number, result: result.map_err(Into::into) });
     // SAFETY: see the parent module.
     unsafe {
         let is_meant = |view: &Object| c!(webkit_web_view_get_page_id(*view) -> u64) == page;
         let Some(view) = VIEWS.with_borrow(|views| views.iter().copied().find(is_meant)) else {
-            return done(Some("the window has closed"));
+            return done(Err("the window has closed"));
         };
         let window = c!(gtk_widget_get_toplevel(view) -> Object);
         let navigates = matches!(order, Order::Load(_) | Order::Reload | Order::Back);
         match order {
-            Order::Back if !can_go_back(view) => return done(Some("there is no page to go back to")),
+            Order::Back if !can_go_back(view) => return done(Err("there is no page to go back to")),
             Order::Back => c!(webkit_web_view_go_back(view)),
             Order::Load(url) => c!(webkit_web_view_load_uri(view, c_string(&url).as_ptr())),
             Order::Reload => c!(webkit_web_view_reload(view)),
@@ -94,12 +107,12 @@ pub fn obey(number: u64, page: u64, order: Order) {
             Order::Leave => pointer::leave(view),
             Order::Click { button, at } => pointer::click(view, button, at),
             Order::Copy(text) => {
-                let clipboard =
-                    c!(gtk_clipboard_get_default(c!(gdk_display_get_default() -> Object)) -> Object);
-                c!(gtk_clipboard_set_text(clipboard, c_string(&text).as_ptr(), -1));
+                clipboard::write(&text);
+                return done(Ok(clipboard::read()));
             }
+            Order::ReadClipboard => return done(Ok(clipboard::read())),
         }
-        if navigates { NAVIGATING.set(Some((view, number))) } else { done(None) }
+        if navigates { NAVIGATING.set(Some((view, number))) } else { done(Ok(Value::Null)) }
     }
 }
 
@@ -116,7 +129,7 @@ unsafe fn can_go_back(view: Object) -> bool {
 
 fn end_navigation(view: Object, error: Option<String>) {
     if let Some((_, number)) = NAVIGATING.with_borrow_mut(|order| order.take_if(|(sent, _)| *sent == view)) {
-        tell(&News::Done { number, error });
+        tell(&News::Done { number, result: error.map_or(Ok(Value::Null), Err) });
     }
 }
 
@@ -155,20 +168,60 @@ unsafe fn destination(action: Object) -> String {
     }
 }
 
-unsafe extern "C" fn note_leaving(view: Object, decision: Object, kind: i32) -> i32 {
+unsafe extern "C" fn decide_policy(view: Object, decision: Object, kind: i32) -> i32 {
     const NAVIGATION: i32 = 0;
-    if kind == NAVIGATION && NAVIGATING.with_borrow(Option::is_none) {
-        // SAFETY: see the parent module.
-        let (from, to) = unsafe {
-            let action = c!(webkit_navigation_policy_decision_get_navigation_action(decision) -> Object);
-            (string(c!(webkit_web_view_get_uri(view) -> *const c_char)), destination(action))
-        };
-        let stays = to.contains('#') && to.split('#').next() == from.split('#').next();
-        if to.starts_with("http") && !stays {
-            tell(&News::Leaving);
+    const RESPONSE: i32 = 2;
+    // SAFETY: see the parent module.
+    unsafe {
+        match kind {
+            NAVIGATION => note_leaving(view, decision),
+            RESPONSE if is_download(decision) => {
+                let response = c!(webkit_response_policy_decision_get_response(decision) -> Object);
+                let url = shortened(string(c!(webkit_uri_response_get_uri(response) -> *const c_char)));
+                tell(&News::DownloadExpected { url });
+                if c!(webkit_response_policy_decision_is_main_frame_main_resource(decision) -> i32) != 0 {
+                    end_navigation(view, None);
+                }
+                c!(webkit_policy_decision_download(decision));
+                return HANDLED;
+            }
+            _ => {}
         }
     }
     NOT_HANDLED
+}
+
+unsafe fn note_leaving(view: Object, decision: Object) {
+    // SAFETY: see the parent module.
+    let (from, to, is_redirect) = unsafe {
+        let action = c!(webkit_navigation_policy_decision_get_navigation_action(decision) -> Object);
+        let from = string(c!(webkit_web_view_get_uri(view) -> *const c_char));
+        (from, destination(action), c!(webkit_navigation_action_is_redirect(action) -> i32) != 0)
+    };
+    let stays = to.contains('#') && to.split('#').next() == from.split('#').next();
+    let loads = ["http", "blob:", "data:"].iter().any(|scheme| to.starts_with(scheme));
+    if loads && !stays && !is_redirect && NAVIGATING.with_borrow(Option::is_none) {
+        tell(&News::Leaving { url: shortened(to) });
+    }
+}
+
+/// WebKit alone would ignore a response that it can't show. A browser saves it.
+unsafe fn is_download(decision: Object) -> bool {
+    // SAFETY: see the parent module.
+    unsafe {
+        let response = c!(webkit_response_policy_decision_get_response(decision) -> Object);
+        let headers = c!(webkit_uri_response_get_http_headers(response) -> Object);
+        let disposition = (!headers.is_null()).then(|| {
+            string(
+                c!(soup_message_headers_get_one(headers, c"Content-Disposition".as_ptr()) -> *const c_char),
+            )
+        });
+        let has_content =
+            matches!(c!(webkit_uri_response_get_status_code(response) -> u32), 0 | 200..=203 | 206);
+        has_content
+            && (disposition.is_some_and(|value| value.to_lowercase().starts_with("attachment"))
+                || c!(webkit_response_policy_decision_is_mime_type_supported(decision) -> i32) == 0)
+    }
 }
 
 unsafe extern "C" fn open_popup(opener: Object, action: Object) -> Object {

@@ -1,8 +1,19 @@
-//! Reads the page's errors from DevTools events.
+//! Reads the values and errors that DevTools describes.
 
 use serde_json::Value;
 
-use crate::{browser::witness::without_stack, model::outcome::Problem};
+use crate::{
+    browser::{Fault, Result, witness::without_stack},
+    model::outcome::Problem,
+};
+
+/// The value in an answer to `Runtime.evaluate`.
+pub fn value_of(mut answer: Value) -> Result<Value> {
+    match answer.get("exceptionDetails") {
+        Some(details) => Err(Fault::Threw(thrown(details))),
+        None => Ok(answer.pointer_mut("/result/value").map(Value::take).unwrap_or_default()),
+    }
+}
 
 pub fn problem_in(method: &str, params: &Value) -> Option<Problem> {
     match method {
@@ -27,7 +38,7 @@ pub fn problem_in(method: &str, params: &Value) -> Option<Problem> {
     }
 }
 
-pub fn thrown(details: &Value) -> String {
+fn thrown(details: &Value) -> String {
     let text = details.get("exception").map_or_else(|| plain(&details["text"]), describe);
     without_stack(&text)
 }
