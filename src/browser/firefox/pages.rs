@@ -44,6 +44,9 @@ pub struct Page {
     pub unannounced: bool,
     /// The frames that have shown more than their first, empty document.
     committed: HashSet<String>,
+    /// The frames of the document that the top one is leaving. Firefox tells of their end only
+    /// some time after the next document is there.
+    outgoing: Vec<String>,
     /// The id of each frame's latest navigation.
     navigations: HashMap<String, Value>,
 }
@@ -108,6 +111,7 @@ impl Pages {
                 }
                 if url != "about:blank" && page.frames[0] == frame {
                     page.announce(url, &witness);
+                    page.outgoing = page.frames[1..].to_vec();
                 }
             }
             // A new frame's empty document can be announced after the frame has been sent on.
@@ -115,6 +119,9 @@ impl Pages {
             "browsingContext.navigationCommitted" => {
                 page.queue.end_navigation(frame);
                 page.committed.insert(frame.into());
+                if page.frames[0] == frame {
+                    page.started.retain(|started| !page.outgoing.contains(started));
+                }
             }
             "browsingContext.navigationFailed" | "browsingContext.fragmentNavigated" => {
                 page.queue.end_navigation(frame)
