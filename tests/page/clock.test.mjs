@@ -70,7 +70,8 @@ for (const now of CLOCKS) {
     await realm.advanceTo(16);
     assert.ok(realm.run(now) >= waited);
     await realm.advanceTo(500);
-    assert.ok(realm.run(now) >= waited + 300);
+    // Each of the two clocks may stand still for up to 128 ms.
+    assert.ok(realm.run(now) >= waited + 500 - 2 * 128);
   });
 
   test(`a timer that is set while ${now} is ahead doesn't seem early`, async () => {
@@ -83,6 +84,15 @@ for (const now of CLOCKS) {
     assert.deepEqual(realm.log, [1, 2, 3]);
   });
 }
+
+test("a budget of one millisecond of Date is spent in few rounds, since each may be slow", () => {
+  const rounds = newRealm().run(`{
+    let rounds = 0;
+    for (let left = 1; left > 0; rounds++) { const start = +new Date(); left -= +new Date() - start; }
+    rounds;
+  }`);
+  assert.ok(rounds < 400, `${rounds} rounds`);
+});
 
 test("two dates with a request between them differ", async () => {
   const { log } = await runPage(`for (const _ of "abc") { log(Date.now()); ${REQUEST} }`);

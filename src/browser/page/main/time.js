@@ -13,8 +13,11 @@ const clock = {
   origin: 0,
 };
 
-/** How many readings at one instant cost nothing. More than that is a loop that waits for the clock. */
-const FREE_READINGS = 8192;
+// How many readings at one instant cost nothing. More than that is a loop that waits for the clock.
+/** React reads `performance.now` for each component. */
+const FREE_FINE_READINGS = 8192;
+/** Fewer, because one round of a chart library's loop can take milliseconds. */
+const FREE_DATE_READINGS = 512;
 const FEWEST_FREE_READINGS = 128;
 /**
  * What each further reading costs, in milliseconds. It is no simple fraction: with 1/64, a loop
@@ -34,6 +37,13 @@ class LeadingClock {
   floor = 0;
   /** Whether real work was done since the last reading. */
   worked = false;
+  /** At this instant. */
+  readings = 0;
+
+  /** @param {number} freeReadings */
+  constructor(freeReadings) {
+    this.freeReadings = freeReadings;
+  }
 
   /** @param {number} followed */
   at(followed) {
@@ -45,20 +55,31 @@ class LeadingClock {
     this.floor = Math.max(this.floor, reading);
   }
 
+  /**
+   * @param {number} followed
+   * @param {number} readings
+   */
+  charge(followed, readings) {
+    this.readings += readings;
+    if (this.readings > this.freeReadings) this.raise(this.at(followed) + readings * READING_COST);
+    this.worked = false;
+  }
+
   /** @param {number} followed */
-  keepLongLead(followed) {
+  endInstant(followed) {
     const lead = this.at(followed) - followed - this.kept;
     if (lead >= LONGEST_LEAD) this.kept += lead - (lead % LONGEST_LEAD);
+    // A page that spends a budget in each frame would otherwise use up all free readings each time.
+    if (this.readings > this.freeReadings) this.freeReadings = Math.max(this.freeReadings / 2, FEWEST_FREE_READINGS);
+    this.readings = 0;
   }
 }
 
 /** Behind `performance.now`. It follows the scheduler. */
-const fineClock = new LeadingClock();
-/** Behind `Date`, in whole milliseconds. It follows `fineClock`. */
-const dateClock = new LeadingClock();
+const fineClock = new LeadingClock(FREE_FINE_READINGS);
+/** Behind `Date`. It follows `fineClock`. */
+const dateClock = new LeadingClock(FREE_DATE_READINGS);
 let lastDateReading = -1;
-let readings = 0;
-let freeReadings = FREE_READINGS;
 
 /** Call it only at points that are the same in every run. */
 function noteWork() {
@@ -75,7 +96,7 @@ function peekElapsed() {
 }
 
 function peekDate() {
-  return dateClock.at(Math.floor(peekElapsed()));
+  return Math.floor(dateClock.at(peekElapsed()));
 }
 
 /** The calendar's time, for uses that are not the page's own readings. */
@@ -85,18 +106,16 @@ function peekCalendar() {
 
 /** A reading of the milliseconds since this realm began. */
 function elapsed() {
-  const weight = fineClock.worked ? READINGS_PER_WORK : 1;
-  fineClock.worked = false;
-  readings += weight;
-  if (readings > freeReadings) fineClock.raise(peekElapsed() + weight * READING_COST);
+  fineClock.charge(clock.time, fineClock.worked ? READINGS_PER_WORK : 1);
   return peekElapsed();
 }
 
 /** A reading of the calendar. Two with real work between them differ, as pages use them for ids. */
 function calendar() {
-  elapsed();
   if (dateClock.worked) dateClock.raise(lastDateReading + 1);
-  dateClock.worked = false;
+  // It follows the fine clock as that stood before this reading, or the reading would be charged twice.
+  dateClock.charge(peekElapsed(), 1);
+  elapsed();
   lastDateReading = peekDate();
   return clock.offset + lastDateReading;
 }
@@ -109,12 +128,9 @@ function frameTime() {
 /** @param {number} time */
 function moveClock(time) {
   if (time <= clock.time) return;
-  dateClock.keepLongLead(Math.floor(peekElapsed()));
-  fineClock.keepLongLead(clock.time);
+  dateClock.endInstant(peekElapsed());
+  fineClock.endInstant(clock.time);
   clock.time = time;
-  // A page that spends a budget in each frame would otherwise use up all free readings each time.
-  if (readings > freeReadings) freeReadings = Math.max(freeReadings / 2, FEWEST_FREE_READINGS);
-  readings = 0;
 }
 
 /**
