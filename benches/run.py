@@ -58,6 +58,12 @@ def own_peaks(pid: int) -> Iterator[tuple[str, float]]:
         yield from own_peaks(int(child))
 
 
+def cpu_seconds() -> float:
+    """The time that this machine's cores have been busy. A sandbox's processes are not our children."""
+    user, nice, system = Path("/proc/stat").read_text().split()[1:4]
+    return (int(user) + int(nice) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 @dataclass
 class Bench:
     work: Path
@@ -91,7 +97,10 @@ class Bench:
         return to
 
     def parity(self, run: Path, old: Path, new: Path) -> Timed:
-        command: list[str | Path] = [self.binary, "run", "--base-build", old, "--candidate-build", new]
+        return self.parity_in(run, "--base-build", old, "--candidate-build", new)
+
+    def parity_in(self, run: Path, *arguments: str | Path) -> Timed:
+        command = [self.binary, "run", *arguments]
         peaks: dict[str, float] = {}
         done = threading.Event()
 
@@ -100,7 +109,7 @@ class Bench:
                 for name, peak in own_peaks(pid):
                     peaks[name] = max(peaks.get(name, 0), peak)
 
-        started = time.monotonic()
+        started, cpu_before = time.monotonic(), cpu_seconds()
         environment = os.environ | {"XDG_CACHE_HOME": str(run / "cache")}
         with (run / "log").open("w") as log:
             process = subprocess.Popen(
@@ -115,10 +124,14 @@ class Bench:
         report = json.loads((run / ".parity/report/report.json").read_text())
         differing = {result["scenario"] for result in report["results"] if result["status"] == "fail"}
         captures = "{captures_run} captures, {confirmations} confirmations".format(**report["work"])
-        note = f"{report['verdict']}, {len(differing)} differ, {captures}"
+        views = sum(len(result.get("evidence", {}).get("views", [])) for result in report["results"])
+        stored = sum(file.stat().st_size for file in (run / "cache").rglob("*") if file.is_file())
+        costs = f"{views} views, {cpu_seconds() - cpu_before:.1f} s of CPU, {stored / 1e6:.0f} MB stored"
+        note = f"{report['verdict']}, {len(differing)} differ, {captures}, {costs}"
         return Timed(seconds, note, peaks)
 
-    def playwright(self, run: Path, old: Path, new: Path, *, count_recording: bool) -> Timed | None:
+    def playwright(self, run: Path, old: Path, new: Path | None, *, count_recording: bool) -> Timed | None:
+        """Records `old`, and compares `new` with that if there is one."""
         if not self.with_playwright:
             return None
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -137,10 +150,12 @@ class Bench:
             subprocess.run(command, cwd=self.work, env=settings, stdout=subprocess.DEVNULL, check=False)
             return time.monotonic() - started
 
-        recording, comparing = test(old, "all"), test(new, "none")
+        recording, comparing = test(old, "all"), test(new, "none") if new else 0
         recorded = len(list((run / "snapshots").glob("*.png")))
         if not recorded:
             sys.exit(f"Playwright recorded nothing: see {self.work / 'results.json'}")
+        if not new:
+            return Timed(recording, f"recorded {recorded}")
         differing = json.loads((self.work / "results.json").read_text())["stats"]["unexpected"]
         note = f"{recording:.1f} s to record {recorded}, {comparing:.1f} s to compare, {differing} differ"
         return Timed(comparing + (recording if count_recording else 0), note)
@@ -167,6 +182,40 @@ def one_page(bench: Bench, run: Path) -> Iterator[Row]:
     yield f"Python manual, {len(pages)} pages, one changed, warm", peer, bench.parity(run, old, new)
 
 
+def long_pages(bench: Bench, run: Path) -> Iterator[Row]:
+    site = bench.site("manual", run / "site")
+    for page in site.rglob("*.html"):
+        if page.parent.name not in ("tutorial", "howto"):
+            page.unlink()
+    peer = bench.playwright(run, site, None, count_recording=True)
+    name = f"Python manual's tutorial and howto, {page_count(site)} pages, one side from nothing"
+    yield name, peer, bench.parity(run, site, site)
+
+
+def counter(bench: Bench, run: Path) -> Iterator[Row]:
+    for nodes in (10_000, 100_000):
+        site = run / str(nodes) / "site"
+        site.mkdir(parents=True)
+        # A row has ten elements and nine texts.
+        rows = "".join("<tr>" + f"<td>{row}" * 9 for row in range(nodes // 19))
+        (site / "index.html").write_text(
+            f'<!doctype html><b id="at" style="position: fixed; top: 0; right: 0"></b><table>{rows}</table>'
+            "<script>onscroll = () => (at.textContent = scrollY)</script>"
+        )
+        name = f"A table of {nodes:,} nodes, with a counter that follows the scroll"
+        yield name, None, bench.parity(site.parent, site, site)
+
+
+def demo(bench: Bench, run: Path) -> Iterator[Row]:
+    shutil.copytree(ROOT / "seeds/inbox", run / "app/seeds/inbox")
+    shutil.copy(ROOT / "parity.toml", run / "app")
+    identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost"]
+    for command in (["init", "-q", "-b", "main"], ["add", "-A"], [*identity, "commit", "-qm", "demo"]):
+        subprocess.run(["git", *command], cwd=run / "app", check=True)
+    timed = bench.parity_in(run, "--config", run / "app/parity.toml")
+    yield "The demo in its eight profiles, one side from nothing", None, timed
+
+
 def scale(bench: Bench, run: Path) -> Iterator[Row]:
     for count in (53, 530):
         folder = run / str(count)
@@ -182,6 +231,9 @@ def scale(bench: Bench, run: Path) -> Iterator[Row]:
 PARTS: dict[str, Callable[[Bench, Path], Iterator[Row]]] = {
     "release": release,
     "one-page": one_page,
+    "long-pages": long_pages,
+    "counter": counter,
+    "demo": demo,
     "scale": scale,
 }
 

@@ -14,11 +14,12 @@ macro_rules! bundle {
 /// frames and in workers, because that is where the page finds its clocks.
 pub const REALM: &str = bundle!("main":
     "patch" "time" "clock" "chance" "timers" "pending" "bodies" "requests" "background" "clipboard" "workers"
-    "document" "animations" "media" "completion" "provoke" "turn");
+    "document" "animations" "media" "completion" "interest" "provoke" "turn");
 
 /// Looks at the page, from a world that the page can't reach.
 pub const INSPECTOR: &str = bundle!("inspector":
-    "tree" "passwords" "roles" "locate" "aim" "rules" "snapshot" "stills" "scrollers" "tour" "describe" "assets" "api");
+    "changes" "tree" "passwords" "roles" "locate" "aim" "rules" "snapshot" "stills" "scrollers" "covers" "looks"
+    "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets" "api");
 
 /// The object that `REALM` leaves in the main world.
 pub const CONTROL: &str = "globalThis[Symbol.for('parity')]";

@@ -6,7 +6,7 @@ use super::{
     areas::Grid,
     image::{Image, MAX_PIXELS, check_size, encode_png},
 };
-use crate::model::outcome::Rect;
+use crate::model::{Digest, outcome::Rect};
 
 /// The diff's palette is this many pale greys, and then the two marks.
 const GREYS: u8 = 32;
@@ -61,6 +61,30 @@ pub fn pixels(reference: &Image, candidate: &Image) -> Result<PixelDiff> {
         encoder.set_filter(png::Filter::Up);
     });
     Ok(PixelDiff { differing, areas: grid.areas(), png: Some(png) })
+}
+
+/// Covers each differing pixel in a box: its place there, and its two values.
+pub(super) fn change_in(rect: Rect, reference: &Image, candidate: &Image) -> Digest {
+    let mut hasher = blake3::Hasher::new();
+    for y in 0..rect.height {
+        let [old, new] = [reference, candidate].map(|image| {
+            let row = Some(rect.y as u32 + y)
+                .filter(|row| *row < image.height)
+                .map_or(&[][..], |row| image.row(row)[0]);
+            let rest = row.get(rect.x as usize * 4..).unwrap_or_default();
+            &rest[..rest.len().min(rect.width as usize * 4)]
+        });
+        let shared = old.len().min(new.len());
+        let mut differences = Vec::new();
+        each_difference(&old[..shared], &new[..shared], |x| {
+            differences
+                .extend((x as u32).to_le_bytes().iter().chain(&old[x * 4..][..4]).chain(&new[x * 4..][..4]));
+        });
+        for part in [&differences, &old[shared..], &new[shared..]] {
+            hasher.update(&part.len().to_le_bytes()).update(part);
+        }
+    }
+    hasher.finalize().into()
 }
 
 fn each_difference(old: &[u8], new: &[u8], mut found: impl FnMut(usize)) {
@@ -145,6 +169,21 @@ mod tests {
         let expected =
             [Rect { x: 15, y: 3, width: 3, height: 3 }, Rect { x: 150, y: 90, width: 1, height: 1 }];
         assert_eq!(pixels(&old, &new).unwrap().areas, expected);
+    }
+
+    #[test]
+    fn a_change_is_the_same_wherever_it_shows_and_whatever_is_around_it() {
+        let change = |x: usize, around: u8, after: u8| {
+            let [old, new] = [7, after].map(|level| {
+                let mut image = Image::new(20, 1, vec![around; 80]);
+                image.rgba[x * 4..][..4].fill(level);
+                image.rgba[x * 4 + 8..][..4].fill(level);
+                image
+            });
+            change_in(pixels(&old, &new).unwrap().areas[0], &old, &new)
+        };
+        assert_eq!(change(1, 255, 8), change(12, 0, 8));
+        assert_ne!(change(1, 255, 8), change(1, 255, 9));
     }
 
     #[test]

@@ -3,7 +3,10 @@
 use anyhow::{Context, Result};
 use similar::{Algorithm, capture_diff_slices};
 
-use super::{Image, pixels};
+use super::{
+    Image,
+    pixels::{change_in, pixels},
+};
 use crate::model::{
     Digest,
     outcome::Shot,
@@ -33,11 +36,16 @@ pub fn views(
             // Two files may encode the same pixels. One is enough to show.
             Some((old, new)) if old.pixels == new.pixels => view.reference = view.candidate.clone(),
             Some((old, new)) => {
-                let diff = pixels(&decode(old)?, &decode(new)?)?;
+                let (old, new) = (decode(old)?, decode(new)?);
+                let diff = pixels(&old, &new)?;
                 view.diff = diff.png.map(|png| save(&png)).transpose()?.map(Into::into);
                 view.differing_pixels = diff.differing;
-                view.areas =
-                    diff.areas.into_iter().map(|rect| ChangedArea { rect, causes: Vec::new() }).collect();
+                let area = |rect| ChangedArea {
+                    rect,
+                    change: Some(change_in(rect, &old, &new)),
+                    causes: Vec::new(),
+                };
+                view.areas = diff.areas.into_iter().map(area).collect();
             }
             None => view.differing_pixels = u64::from(shown.width) * u64::from(shown.height),
         }

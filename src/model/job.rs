@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Digest,
-    outcome::Rect,
+    outcome::{Rect, Shot},
     profile::{BrowserState, Profile},
     step::{RequestPattern, Step},
 };
@@ -44,6 +44,8 @@ pub struct Job {
     pub files: BTreeMap<String, Digest>,
     /// Areas whose elements and styles the outcome should describe.
     pub inspect: Vec<Inspect>,
+    /// By capture, the shots that need no confirming. The outcome has these in place of new ones.
+    pub known_shots: BTreeMap<String, Vec<Shot>>,
     /// The body of each answer becomes a blob of the outcome.
     pub keeps_answers: bool,
     /// Set in some of the runs of `parity verify`.
@@ -81,6 +83,7 @@ impl Default for Job {
             long_polls: Vec::new(),
             files: BTreeMap::new(),
             inspect: Vec::new(),
+            known_shots: BTreeMap::new(),
             keeps_answers: false,
             provocation: None,
         }

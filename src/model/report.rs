@@ -271,6 +271,9 @@ impl View {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChangedArea {
     pub rect: Rect,
+    /// Covers the pixels that differ in it, on both sides. Wherever the same change shows, it is the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<Digest>,
     pub causes: Vec<Cause>,
 }
 

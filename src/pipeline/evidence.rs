@@ -12,14 +12,15 @@ use crate::{
         Digest,
         job::Inspect,
         outcome::{Outcome, Problem, Shot},
-        report::{Check, Layer, Status, View},
+        report::{Cause, Check, Layer, Status, View},
+        side::Side,
     },
     store::{Output, Store},
 };
 
 /// The views of each capture, by its name. Naming the causes in them takes a second capture of both
 /// sides, so they are kept in the store.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Explained(BTreeMap<String, Vec<View>>);
 
 impl Output for Explained {
@@ -43,6 +44,29 @@ impl Explained {
             all.iter_mut().zip(compare::inspections(name, views)).for_each(|(all, more)| all.extend(more));
         }
         all
+    }
+
+    /// For each side, its shots that equal the other's. A second capture need not take those.
+    pub fn equal_shots(&self, round: Round) -> [BTreeMap<String, Vec<Shot>>; 2] {
+        Side::BOTH.map(|side| {
+            let of_capture = |(name, views): (&String, &Vec<View>)| {
+                let label = |view: &View| match (side, &view.reference_label) {
+                    (Side::Reference, Some(label)) => label.clone(),
+                    _ => view.label.clone(),
+                };
+                let equal: BTreeSet<_> = views.iter().filter(|view| view.is_unchanged()).map(label).collect();
+                let shots = shots(round, name)[side].iter().filter(|shot| equal.contains(&shot.label));
+                (name.clone(), shots.cloned().collect())
+            };
+            self.0.iter().map(of_capture).collect()
+        })
+    }
+
+    /// Takes each area's causes from another capture that shows the same change.
+    pub fn adopt_causes(&mut self, known: &BTreeMap<Digest, Vec<Cause>>) {
+        for area in self.0.values_mut().flatten().flat_map(|view| &mut view.areas) {
+            area.causes = area.change.and_then(|change| known.get(&change)).cloned().unwrap_or_default();
+        }
     }
 
     pub fn name_causes(&mut self, inspected: Round) {

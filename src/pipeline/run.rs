@@ -52,9 +52,7 @@ impl Run {
             });
             workspace.store().prefetch(runnable.flatten().flatten().map(|order| order.key));
         }
-        tally::each_task(workspace, &tasks, &engines, report, |task, fingerprint| {
-            comparer.compare(task, fingerprint)
-        })?;
+        comparer.compare_all(&tasks, &engines, report)?;
         comps.check(&testbed, &engines, (!self.no_cache).then(|| comparer.reuse(Side::Candidate)), report)?;
         report.results.extend(selection.dropped);
         tally::tidy(report);

@@ -94,11 +94,13 @@ impl Selection {
         Ok(all)
     }
 
+    /// Profile by profile, those that one browser can show together, since any other needs a new launch.
     pub fn tasks(&self) -> Vec<Task<'_>> {
-        let pairs = self
-            .scenarios
-            .iter()
-            .flat_map(|sided| self.profiles.iter().map(move |profile| Task { sided, profile }));
+        let mut profiles = Vec::from_iter(&self.profiles);
+        profiles.sort_by_key(|named| (named.profile.engine, named.profile.touch));
+        let pairs = profiles
+            .into_iter()
+            .flat_map(|profile| self.scenarios.iter().map(move |sided| Task { sided, profile }));
         pairs.filter(|task| task.case().scenario.runs_in(&task.profile.name)).collect()
     }
 

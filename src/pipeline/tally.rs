@@ -11,12 +11,12 @@ use crate::model::{
 };
 
 /// Gives `work` each task whose engine starts, with that engine's fingerprint.
-pub fn each_task(
+pub fn each_task<'t>(
     workspace: &Workspace,
-    tasks: &[Task],
+    tasks: &'t [Task<'t>],
     engines: &Engines,
     report: &mut Report,
-    work: impl Fn(&Task, Digest) -> Result<Report> + Sync,
+    work: impl Fn(&'t Task<'t>, Digest) -> Result<Report> + Sync,
 ) -> Result<()> {
     workspace.progress.stage("running the scenarios");
     workspace.progress.expect(tasks.len());
@@ -89,8 +89,11 @@ pub fn absorb(whole: &mut Report, part: Report) {
 
 /// Says each thing once, and in one order however the work was split.
 pub fn tidy(report: &mut Report) {
-    report.results.sort_by(|one, other| one.scenario.cmp(&other.scenario));
-    report.gaps.sort_by(|one, other| one.scenario.cmp(&other.scenario));
+    let rank = |profile: &str| {
+        report.profiles.iter().position(|summary| summary.name == profile).unwrap_or(usize::MAX)
+    };
+    report.results.sort_by_cached_key(|check| (check.scenario.clone(), rank(&check.profile)));
+    report.gaps.sort_by_cached_key(|gap| (gap.scenario.clone(), rank(&gap.profile)));
     for notes in [&mut report.evals, &mut report.shared_problems] {
         notes.sort();
         notes.dedup();

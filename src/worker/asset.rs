@@ -17,7 +17,7 @@ use super::{
 use crate::model::{
     Digest,
     asset::{AssetCopy, AssetObservation, AssetQuery, Obstacle},
-    job::address_of,
+    job::{Job, address_of},
 };
 
 /// Each costs a shot.
@@ -81,7 +81,8 @@ pub async fn measure(
     query: &AssetQuery,
     captured: Option<Digest>,
 ) -> Result<AssetObservation> {
-    let (top, camera) = (page.inspector().top_frame().await?, Camera::new(blobs.clone(), Vec::new()));
+    let (top, camera) =
+        (page.inspector().top_frame().await?, Camera::new(blobs.clone(), &Job::default(), ""));
     Measurement { page, blobs, camera, top, obstacles: BTreeSet::new() }.run(query, captured).await
 }
 

@@ -12,7 +12,11 @@ pub struct Blobs(Utf8PathBuf);
 impl Blobs {
     pub fn new(scratch: &Utf8Path) -> io::Result<Self> {
         let folder = scratch.join("blobs");
-        fs::create_dir_all(&folder)?;
+        // Shots that the last job dropped are still there.
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        fs::create_dir(&folder)?;
         Ok(Self(folder))
     }
 

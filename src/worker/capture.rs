@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, time::Duration};
 use super::{
     blobs::Blobs,
     camera::Camera,
+    earlier::EarlierStates,
     halt::Result,
     input::InputDevices,
     page::Page,
@@ -26,6 +27,7 @@ pub struct CaptureStep<'a> {
     /// No step follows, so the page need not be put back as it was.
     pub is_last: bool,
     pub passwords: &'a Passwords,
+    pub earlier: Option<&'a EarlierStates>,
 }
 
 pub struct Captured {
@@ -45,20 +47,23 @@ impl CaptureStep<'_> {
     ) -> Result<Captured> {
         let mut gaps = BTreeSet::from_iter(page.scheduler().gaps());
         reveal_declared_roots(page).await?;
-        let inspections = job.inspect.iter().filter(|inspect| inspect.capture == self.name);
-        let mut camera = Camera::new(blobs.clone(), inspections.cloned().collect());
+        let earlier = match self.earlier {
+            Some(earlier) => earlier.gone(page).await?,
+            None => Vec::new(),
+        };
+        let mut camera = Camera::new(blobs.clone(), job, self.name);
         let needs_tour = camera.aim(page, self.area).await?;
         let (_, status) = page.document_status().await?;
         let pointer = devices.pointer(page);
 
-        let mut views = Views::begin(page, &job.rules, camera).await?;
+        let mut views = Views::begin(page, &job.rules, camera, "viewport".into()).await?;
         let mut scrolled = false;
         if needs_tour {
             let toured = Tour::run(page, devices, &mut views, job.provocation).await?;
             gaps.extend(toured.gaps);
             scrolled = toured.scrolled;
         }
-        let Recorded { camera, mut dom, gaps: unseen, rule_matches } = views.end(page).await?;
+        let Recorded { camera, mut dom, gaps: unseen, mut rule_matches } = views.end(page).await?;
         gaps.extend(unseen);
         let blank = !self.may_be_blank && camera.saw_nothing(page).await?;
         if scrolled && !self.is_last {
@@ -66,11 +71,18 @@ impl CaptureStep<'_> {
             page.settle(job.timing.action).await?;
         }
 
+        let mut shots = camera.into_shots();
+        for state in earlier {
+            shots.extend(state.camera.into_shots());
+            dom.extend("earlier", state.dom.lines());
+            gaps.extend(state.gaps);
+            rule_matches.iter_mut().zip(state.rule_matches).for_each(|(most, here)| *most = here.max(*most));
+        }
         let moving = page.backend().traffic().recorder().read(Footprint::moving_media);
         dom.add_section("media that move", moving.iter().map(Digest::short));
         let capture = Capture {
             name: self.name.into(),
-            shots: camera.into_shots(),
+            shots,
             dom: blobs.put(dom.into_text(self.passwords).as_bytes())?,
             problems: Vec::new(),
             blank,

@@ -23,7 +23,8 @@ enum Line {
 pub struct Snapshot {
     text: String,
     known: HashSet<String>,
-    scrolled: bool,
+    /// The title of the section that lines are being added to.
+    section: &'static str,
 }
 
 impl Snapshot {
@@ -33,13 +34,17 @@ impl Snapshot {
     }
 
     /// Adds the lines that weren't there before, such as a virtual list's other rows.
-    pub fn extend(&mut self, lines: Vec<String>) {
+    pub fn extend(&mut self, section: &'static str, lines: Vec<String>) {
         for line in lines.into_iter().filter(|line| self.known.insert(line.trim_start().into())) {
-            if !std::mem::replace(&mut self.scrolled, true) {
-                self.text.push_str("#after scrolling\n");
+            if std::mem::replace(&mut self.section, section) != section {
+                self.text.push_str(&format!("#{section}\n"));
             }
             self.text.push_str(&format!("  {line}\n"));
         }
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        self.text.lines().map(Into::into).collect()
     }
 
     pub fn add_section(&mut self, title: &str, lines: impl IntoIterator<Item = String>) {
@@ -62,7 +67,7 @@ impl Snapshot {
     }
 }
 
-/// With `only_changed`, a frame whose tree is as it was at the last call gives no lines.
+/// With `only_changed`, each frame gives just the nodes that changed since its last call.
 pub async fn dom_lines(inspector: Inspector<'_>, frame: &Frame, only_changed: bool) -> Result<Vec<String>> {
     let mut lines = Vec::new();
     for line in inspector.call::<Vec<Line>>(&frame.id, "snapshot", json!([only_changed])).await? {

@@ -9,6 +9,7 @@ mod capture;
 mod checks;
 mod deadline;
 mod dom;
+mod earlier;
 mod gateway;
 mod geometry;
 mod halt;

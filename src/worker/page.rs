@@ -1,6 +1,11 @@
 //! The running page, as steps meet it: they can look at it, navigate it, and let its time pass.
 
-use std::time::{Duration, Instant};
+use std::{
+    rc::Rc,
+    time::{Duration, Instant},
+};
+
+use async_trait::async_trait;
 
 use serde_json::Value;
 use url::Url;
@@ -9,7 +14,7 @@ use super::{
     backend::Backend,
     halt::{Halt, Result},
     inspector::Inspector,
-    scheduler::Scheduler,
+    scheduler::{Progress, Scheduler},
     windows::Windows,
 };
 use crate::{
@@ -28,11 +33,18 @@ const FIRST_SLICE: Duration = Duration::from_millis(100);
 /// A thing, or why it isn't there yet.
 pub type Attempt<T> = std::result::Result<T, String>;
 
+/// Looks at the page once in each second of a long stretch of page time.
+#[async_trait(?Send)]
+pub trait Sampler {
+    async fn sample(&self, page: &mut Page) -> Result<()>;
+}
+
 pub struct Page {
     timing: Timing,
     windows: Windows,
     scheduler: Scheduler,
     backend: Backend,
+    sampler: Option<Rc<dyn Sampler>>,
 }
 
 pub fn url_of(path: &str) -> Result<String> {
@@ -42,7 +54,7 @@ pub fn url_of(path: &str) -> Result<String> {
 
 impl Page {
     pub fn new(timing: Timing, windows: Windows, scheduler: Scheduler, backend: Backend) -> Self {
-        Self { timing, windows, scheduler, backend }
+        Self { timing, windows, scheduler, backend, sampler: None }
     }
 
     pub fn timing(&self) -> Timing {
@@ -88,7 +100,20 @@ impl Page {
     }
 
     pub async fn settle(&mut self, duration: Duration) -> Result<()> {
-        self.scheduler.settle(&mut self.windows, duration).await
+        // The sampler may settle too, and must not be called from there.
+        let sampler = self.sampler.take();
+        let mut stretch = self.scheduler.begin(duration, sampler.is_some());
+        while self.scheduler.run(&mut self.windows, &mut stretch).await? == Progress::Paused {
+            if let Some(sampler) = sampler.as_ref().filter(|_| self.is_shown()) {
+                sampler.sample(self).await?;
+            }
+        }
+        self.sampler = sampler;
+        Ok(())
+    }
+
+    pub fn set_sampler(&mut self, sampler: Option<Rc<dyn Sampler>>) {
+        self.sampler = sampler;
     }
 
     /// Settles after something that the page learns of in its next frame, such as a scroll.

@@ -1,6 +1,6 @@
 //! Plays a job's steps in order, and makes its outcome.
 
-use std::{sync::Arc, time::Duration};
+use std::{rc::Rc, sync::Arc, time::Duration};
 
 use tracing::debug;
 
@@ -9,10 +9,11 @@ use super::{
     blobs::Blobs,
     capture::{CaptureStep, Captured},
     checks,
+    earlier::EarlierStates,
     halt::{Halt, Result},
     input::{InputDevices, upload},
     locate,
-    page::{Page, url_of},
+    page::{Page, Sampler, url_of},
     passwords::Passwords,
     script,
     scrub::scrub,
@@ -28,7 +29,7 @@ use crate::{
         gap::Gap,
         job::{Job, parse_instant},
         outcome::{Capture, Outcome, Problem, Stop, StopKind},
-        step::{Action, ClockChange, Locator, Step},
+        step::{Action, Area, ClockChange, Locator, Step},
     },
 };
 
@@ -44,6 +45,8 @@ pub struct Player<'a> {
     blobs: Blobs,
     /// The HTTP error that the last `goto` expects of its address.
     expected_status: Option<u16>,
+    /// What the step before a capture showed for a while.
+    earlier: Option<Rc<EarlierStates>>,
     outcome: Outcome,
 }
 
@@ -52,7 +55,7 @@ impl<'a> Player<'a> {
         let passwords = Passwords::default();
         let devices = InputDevices::new(job.profile.touch, passwords.clone());
         let outcome = Outcome { rule_matches: vec![0; job.rules.len()], ..Outcome::default() };
-        Self { job, page, devices, passwords, witness, blobs, expected_status: None, outcome }
+        Self { job, page, devices, passwords, witness, blobs, expected_status: None, earlier: None, outcome }
     }
 
     pub async fn play(mut self) -> anyhow::Result<Outcome> {
@@ -103,6 +106,21 @@ impl<'a> Player<'a> {
         Ok(locate::find(&self.page, &on_screen, false).await?.count > 0)
     }
 
+    /// Samples a step that leads to a capture of the page, with only checks between. A `wait` asks to skip time.
+    fn watch_for_earlier_states(&mut self, index: usize) {
+        let only_looks = |step: &Step| step.asserts() || matches!(step.action, Action::Story);
+        let (step, later) = (&self.job.steps[index], &self.job.steps[index + 1..]);
+        let acts = !only_looks(step) && !matches!(step.action, Action::Capture { .. } | Action::Wait { .. });
+        let sampler = match later.iter().find(|step| !only_looks(step)).map(|step| &step.action) {
+            Some(Action::Capture { name, area: Area::Page, .. }) if acts => {
+                let earlier = Rc::new(EarlierStates::new(self.job, name, self.blobs.clone()));
+                Some(self.earlier.insert(earlier).clone() as Rc<dyn Sampler>)
+            }
+            _ => None,
+        };
+        self.page.set_sampler(sampler);
+    }
+
     async fn collect_effects(&self) -> Result<()> {
         Ok(self.page.in_time(self.page.windows().context().collect_effects()).await?)
     }
@@ -112,6 +130,7 @@ impl<'a> Player<'a> {
             self.outcome.unavailable.push(index);
             return Ok(());
         }
+        self.watch_for_earlier_states(index);
         let page = &mut self.page;
         match &step.action {
             Action::Goto { url, status } => self.goto(url, *status).await?,
@@ -120,15 +139,17 @@ impl<'a> Player<'a> {
             Action::Wait { duration } => page.settle(*duration).await?,
             Action::Capture { name, area, blank } => {
                 let (expected_status, is_last) = (self.expected_status, index + 1 == self.job.steps.len());
-                let passwords = &self.passwords.clone();
+                let (passwords, earlier) = (&self.passwords.clone(), self.earlier.take());
+                let (may_be_blank, earlier) = (*blank, earlier.as_deref());
                 return self
                     .capture(CaptureStep {
                         name,
                         area,
-                        may_be_blank: *blank,
+                        may_be_blank,
                         expected_status,
                         is_last,
                         passwords,
+                        earlier,
                     })
                     .await;
             }

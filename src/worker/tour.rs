@@ -1,9 +1,9 @@
-//! Scrolls through everything that can be scrolled, and shoots each view.
-//!
-//! At each stop of a scroller, the scrollers and frames that show inside it are toured in turn.
-//! So a wide table that is taller than the viewport is seen in all its parts.
+//! Carries out a tour, which shows every view that scrolling reaches. `page/inspector/tour.js` plans it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    time::Duration,
+};
 
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -15,23 +15,24 @@ use crate::model::{
 };
 
 const MOST_SHOTS: usize = 1000;
-
-#[derive(Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Move {
-    Moved,
-    /// It stands where it stood, which has been shot.
-    Home,
-    Fine,
-    Done,
-    Endless,
-    Held,
-}
+/// A position on the way to a stop gets this share of an action's page time.
+const PASSES_IN_AN_ACTION: u32 = 4;
 
 #[derive(Deserialize)]
-struct Inside {
-    /// Set for a frame.
-    owner: Option<usize>,
+#[serde(tag = "do", rename_all = "lowercase")]
+enum Order {
+    /// Something was scrolled to a stop.
+    Rest,
+    /// Something was scrolled a part of the way there.
+    Pass,
+    Shoot {
+        name: String,
+    },
+    /// Tour the frame of this owner.
+    Frame {
+        owner: usize,
+    },
+    Gap(Gap),
 }
 
 pub struct Tour<'a, 'rules> {
@@ -41,10 +42,10 @@ pub struct Tour<'a, 'rules> {
     provocation: Option<Provocation>,
     /// How many views there are of each scroller's name.
     counts: HashMap<String, usize>,
-    gaps: BTreeSet<Gap>,
-    scrolled: bool,
+    toured: Toured,
 }
 
+#[derive(Default)]
 pub struct Toured {
     pub gaps: BTreeSet<Gap>,
     pub scrolled: bool,
@@ -58,102 +59,58 @@ impl<'a, 'rules> Tour<'a, 'rules> {
         provocation: Option<Provocation>,
     ) -> Result<Toured> {
         let top = page.inspector().top_frame().await?;
-        let mut tour = Self {
-            page,
-            devices,
-            views,
-            provocation,
-            counts: HashMap::new(),
-            gaps: BTreeSet::new(),
-            scrolled: false,
-        };
-        tour.walk(&top, true).await?;
-        Ok(Toured { gaps: tour.gaps, scrolled: tour.scrolled })
+        let mut tour =
+            Self { page, devices, views, provocation, counts: HashMap::new(), toured: Toured::default() };
+        tour.follow_orders(&top).await?;
+        Ok(tour.toured)
     }
 
     async fn call<T: DeserializeOwned>(&self, frame: &Frame, function: &str, arguments: Value) -> Result<T> {
         self.page.inspector().call(&frame.id, function, arguments).await
     }
 
-    fn gap(&mut self, kind: GapKind, detail: String) {
-        self.gaps.insert(Gap { kind, detail });
-    }
-
-    /// Walks the frame's page, or the scroller that the inspector just found.
-    async fn walk(&mut self, frame: &Frame, on_page: bool) -> Result<()> {
-        let name: Option<String> = self.call(frame, "beginTour", json!([on_page])).await?;
-        let Some(name) = name else { return Ok(()) };
-        let name = if on_page && !frame.owners.is_empty() { "frame".into() } else { name };
+    async fn follow_orders(&mut self, frame: &Frame) -> Result<()> {
+        self.call::<()>(frame, "beginTour", json!([frame.owners.is_empty()])).await?;
+        let action = self.page.timing().action;
+        let mut has_just_shot = true;
         loop {
-            if self.views.count() >= MOST_SHOTS {
-                self.gap(
-                    GapKind::EndlessScroll,
-                    format!("the capture stopped at its limit of {MOST_SHOTS} views"),
-                );
-                break;
-            }
-            if self.provocation == Some(Provocation::WithholdFrames) {
+            if has_just_shot && self.provocation == Some(Provocation::WithholdFrames) {
                 self.page.in_time(self.page.windows().current().withhold_frame()).await?;
             }
-            let mut result = self.call(frame, "moveOn", json!([])).await?;
-            if result == Move::Moved {
-                self.scrolled = true;
-                result = self.shoot_stop(frame, &name).await?;
-            }
-            match result {
-                Move::Endless => self.gap(
-                    GapKind::EndlessScroll,
-                    format!("{name} kept growing, and was left 50 views past its first length"),
-                ),
-                Move::Held => {
-                    self.gap(GapKind::HeldScroll, format!("{name} would not stay where it was scrolled to"))
+            let Some(order) = self.call(frame, "nextOrder", json!([])).await? else { return Ok(()) };
+            has_just_shot = matches!(order, Order::Shoot { .. });
+            match order {
+                Order::Rest => self.settle_after_scroll(action).await?,
+                Order::Pass => {
+                    self.settle_after_scroll(action / PASSES_IN_AN_ACTION).await?;
+                    self.views.add_dom(self.page).await?;
                 }
-                _ => {}
+                Order::Shoot { .. } if self.views.count() >= MOST_SHOTS => {
+                    let detail = format!("the capture stopped at its limit of {MOST_SHOTS} views");
+                    self.toured.gaps.insert(Gap::new(GapKind::EndlessScroll, detail));
+                    return self.call(frame, "endTour", json!([])).await;
+                }
+                Order::Shoot { name } => {
+                    // The first view is the one that was shot before any scrolling.
+                    let view = self.counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(2);
+                    self.views.add(self.page, format!("{name} {view}")).await?;
+                }
+                Order::Frame { owner } => {
+                    if let Some(inner) = self.page.inspector().frame_inside(frame, owner).await? {
+                        Box::pin(self.follow_orders(&inner)).await?;
+                    }
+                }
+                Order::Gap(gap) => _ = self.toured.gaps.insert(gap),
             }
-            if !matches!(result, Move::Fine | Move::Home) {
-                break;
-            }
-            self.walk_inside(frame).await?;
         }
-        if self.call(frame, "endTour", json!([])).await? && !on_page {
-            // A virtual list has to draw its first rows again before the tour around it goes on.
-            self.rest_after_scroll().await?;
-        }
-        Ok(())
     }
 
-    async fn walk_inside(&mut self, frame: &Frame) -> Result<()> {
-        while let Some(Inside { owner }) = self.call(frame, "nextInside", json!([])).await? {
-            let inner = match owner {
-                Some(owner) => self.page.inspector().frame_inside(frame, owner).await?,
-                None => Some(frame.clone()),
-            };
-            let Some(inner) = inner else { continue };
-            if owner.is_some() {
-                self.call::<()>(&inner, "resetTours", json!([])).await?;
-            }
-            Box::pin(self.walk(&inner, owner.is_some())).await?;
-        }
-        Ok(())
-    }
-
-    async fn rest_after_scroll(&mut self) -> Result<()> {
+    async fn settle_after_scroll(&mut self, duration: Duration) -> Result<()> {
+        self.toured.scrolled = true;
         // Otherwise whatever scrolls under the pointer would be hovered.
         if !self.devices.pointer(self.page).is_down {
             self.devices.leave(self.page).await?;
         }
-        self.page.draw_and_settle(self.page.timing().action).await
-    }
-
-    async fn shoot_stop(&mut self, frame: &Frame, name: &str) -> Result<Move> {
-        let mut result = Move::Moved;
-        while result == Move::Moved {
-            self.rest_after_scroll().await?;
-            result = self.call(frame, "checkStop", json!([])).await?;
-        }
-        // The first view is the one that was shot before any scrolling.
-        let view = self.counts.entry(name.into()).and_modify(|count| *count += 1).or_insert(2);
-        self.views.add(self.page, format!("{name} {view}")).await?;
-        Ok(result)
+        self.page.draw_and_settle(duration).await
     }
 }

@@ -35,18 +35,25 @@ pub struct Recorded {
 
 impl<'a> Views<'a> {
     /// Records the viewport as it stands.
-    pub async fn begin(page: &mut Page, rules: &'a [Rule], camera: Camera) -> Result<Self> {
+    pub async fn begin(page: &mut Page, rules: &'a [Rule], camera: Camera, label: String) -> Result<Self> {
         let mut views = Self { rules, camera, dom: Snapshot::default(), prepared: Vec::new() };
         let frames = views.prepare_view(page).await?;
         views.dom.begin(dom_lines(page.inspector(), &frames[0], false).await?);
-        views.camera.shoot(page, "viewport".into(), &frames).await?;
+        views.camera.shoot(page, label, &frames).await?;
         Ok(views)
     }
 
     pub async fn add(&mut self, page: &mut Page, label: String) -> Result<()> {
         let frames = self.prepare_view(page).await?;
-        self.dom.extend(dom_lines(page.inspector(), &frames[0], true).await?);
+        self.dom.extend("after scrolling", dom_lines(page.inspector(), &frames[0], true).await?);
         self.camera.shoot(page, label, &frames).await
+    }
+
+    /// Records what the DOM has gained, with no shot.
+    pub async fn add_dom(&mut self, page: &Page) -> Result<()> {
+        let frames = self.prepare_frames(page).await?;
+        self.dom.extend("after scrolling", dom_lines(page.inspector(), &frames[0], true).await?);
+        Ok(())
     }
 
     pub fn count(&self) -> usize {

@@ -19,3 +19,4 @@ mod service;
 mod sources;
 mod steps;
 mod support;
+mod tour;

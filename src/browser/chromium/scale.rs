@@ -7,7 +7,7 @@
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::{connection::Session, window::value_of};
+use super::{connection::Session, values::value_of};
 use crate::{
     browser::{Fault, Result, scripts::CONTROL},
     model::profile::Profile,

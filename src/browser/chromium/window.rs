@@ -8,9 +8,9 @@ use camino::Utf8PathBuf;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-pub(super) use super::values::value_of;
 use super::{
     clipboard::ClipboardPage, connection::Session, input::InputState, scale::Scale, targets::PageHandle,
+    values::value_of,
 };
 use crate::{
     browser::{

@@ -1,25 +1,39 @@
-//! Takes one scenario in one profile through both sides: reuse, capture, confirm, explain, keep.
+//! Takes each scenario in each profile through both sides: reuse, capture, confirm, explain, keep.
 //!
-//! This file does the work. Each choice on the way is made in `decide`.
+//! This file does the work. Each choice on the way is made in `decide` or `changes`.
 
+mod changes;
 mod decide;
 #[cfg(test)]
 mod tests;
 
+use std::sync::{Mutex, PoisonError};
+
 use anyhow::Result;
 
-use self::decide::{First, Origin, Storage};
+use self::{
+    changes::{Changes, changes_in},
+    decide::{First, Origin, Storage},
+};
 use super::{
     both::both,
     evidence::{self, Explained},
+    fingerprint::Engines,
     judge::{Builds, Case, Round, broken, notes, steadiness},
     reuse::{Record, Reuse},
     selection::Task,
+    tally,
     testbed::Testbed,
     unstable::{self, Take},
 };
 use crate::{
-    model::{Digest, job::Job, outcome::Outcome, report::Report, side::Side},
+    model::{
+        Digest,
+        job::{Inspect, Job},
+        outcome::Outcome,
+        report::{Check, Report, Status},
+        side::Side,
+    },
     store::{Key, Output, Stage},
 };
 
@@ -35,6 +49,20 @@ pub struct Comparer<'a> {
 pub struct Order {
     job: Job,
     pub key: Key,
+}
+
+/// A task after its first round.
+struct Trial<'a> {
+    task: &'a Task<'a>,
+    orders: [Option<Order>; 2],
+    firsts: [Option<First>; 2],
+    results: Vec<Check>,
+    explained: Explained,
+    /// Where to keep the causes of its changed pixels, if they are not known yet.
+    unexplained: Option<Key>,
+    inspections: [Vec<Inspect>; 2],
+    /// Which sides have yet to show their part in a failure twice.
+    doubted: [bool; 2],
 }
 
 impl<'a> Comparer<'a> {
@@ -56,8 +84,54 @@ impl<'a> Comparer<'a> {
         })
     }
 
-    /// The task's part of the report. The error is a `NoEngine` if its engine would not start.
-    pub fn compare(&self, task: &Task, fingerprint: Digest) -> Result<Report> {
+    /// Compares every task, and adds its results to the report.
+    pub fn compare_all(&self, tasks: &[Task], engines: &Engines, report: &mut Report) -> Result<()> {
+        let (workspace, failing) = (self.testbed.workspace, Mutex::new(Vec::new()));
+        tally::each_task(workspace, tasks, engines, report, |task, fingerprint| {
+            let (part, trial) = self.first_trial(task, fingerprint)?;
+            let fails = part.results.iter().any(|check| check.status == Status::Fail);
+            failing.lock().unwrap_or_else(PoisonError::into_inner).extend(fails.then_some(trial));
+            Ok(part)
+        })?;
+        let mut failing = failing.into_inner().unwrap_or_else(PoisonError::into_inner);
+        failing.sort_by_key(|trial| tasks.element_offset(trial.task));
+
+        let (mut open, settled): (Vec<_>, Vec<_>) =
+            failing.into_iter().partition(|trial| trial.doubted.contains(&true));
+        let mut confirmed = Changes::new();
+        for trial in &settled {
+            changes::add(&mut confirmed, changes_in(&trial.results).unwrap_or_default());
+        }
+        // Where a chosen task turns out unstable, each that relied on it is confirmed by itself.
+        for is_first_round in [true, false] {
+            let shown = Vec::from_iter(open.iter().map(|trial| changes_in(&trial.results)));
+            let chosen = match is_first_round {
+                true => changes::choose(&shown, &confirmed),
+                false => shown
+                    .iter()
+                    .map(|changes| !changes::are_confirmed(changes.as_ref(), &confirmed))
+                    .collect(),
+            };
+            let mut chosen = chosen.into_iter();
+            let trials = Vec::from_iter(open.extract_if(.., |_| chosen.next() == Some(true)));
+            if !trials.is_empty() {
+                workspace.progress.stage("confirming the differences");
+            }
+            for (trial, part) in trials.iter().zip(workspace.host.map(&trials, |trial| self.confirm(trial))?)
+            {
+                if part.results.iter().all(|check| check.status != Status::Unstable) {
+                    changes::add(&mut confirmed, changes_in(&part.results).unwrap_or_default());
+                }
+                replace_results(report, trial.task, part);
+            }
+        }
+        open.iter().try_for_each(|trial| {
+            self.adopt(trial, &confirmed).map(|part| replace_results(report, trial.task, part))
+        })
+    }
+
+    /// Judges the task by one outcome of each side. The error is a `NoEngine` if its engine would not start.
+    fn first_trial<'t>(&self, task: &'t Task, fingerprint: Digest) -> Result<(Report, Trial<'t>)> {
         let (case, orders, store) =
             (task.case(), self.orders(task, fingerprint), self.testbed.workspace.store());
         let mut part = Report::default();
@@ -78,8 +152,14 @@ impl<'a> Comparer<'a> {
                 task.name()
             )
         }));
+        let storage = |first: &Option<First>| match first {
+            Some(_) if is_noisy => Storage::Withdraw,
+            Some(first) => decide::storage(first, None),
+            None => Storage::Leave,
+        };
+        self.keep(&orders, &firsts, firsts.each_ref().map(storage))?;
 
-        let round = firsts.each_ref().map(|first| Some(&first.as_ref()?.record.outcome));
+        let round = round_of(&firsts);
         part.results = case.judge(round);
         notes::add(&mut part, case, round);
         part.gaps.extend(broken::gaps(case, round, &self.builds, same_inputs));
@@ -87,35 +167,62 @@ impl<'a> Comparer<'a> {
         let explanation_key = self.explanation_key(task, &orders, &firsts);
         let known =
             explanation_key.as_ref().filter(|_| !self.afresh).and_then(|key| store.find(key, |_| true));
-        let is_new = known.is_none();
-        let mut explained: Explained = known.map_or_else(|| Explained::new(store, round), Ok)?;
-        let inspections = if is_new { explained.inspections() } else { Default::default() };
+        let unexplained = explanation_key.filter(|_| known.is_none());
+        let explained: Explained = known.map_or_else(|| Explained::new(store, round), Ok)?;
+        evidence::attach(store, &mut part.results, round, &explained)?;
+        let inspections = if unexplained.is_some() { explained.inspections() } else { Default::default() };
+        let doubted = Side::BOTH.map(|side| {
+            let has_areas = !inspections[side].is_empty();
+            firsts[side]
+                .as_ref()
+                .is_some_and(|first| decide::needs_second_capture(side, first, &part.results, has_areas))
+        });
+        let results = part.results.clone();
+        Ok((part, Trial { task, orders, firsts, results, explained, unexplained, inspections, doubted }))
+    }
 
+    /// Captures the doubted sides again, which also names the causes of changed pixels.
+    fn confirm(&self, trial: &Trial) -> Result<Report> {
+        let Trial { orders, firsts, .. } = trial;
+        let (round, store) = (round_of(firsts), self.testbed.workspace.store());
+        let known_shots = trial.explained.equal_shots(round);
         let seconds = both(|side| {
-            let (Some(order), Some(first)) = (&orders[side], &firsts[side]) else { return Ok(None) };
-            let wanted =
-                decide::needs_second_capture(side, first, &part.results, !inspections[side].is_empty());
-            wanted.then(|| self.testbed.recapture(side, &order.job, &inspections[side])).transpose()
+            let Some(order) = orders[side].as_ref().filter(|_| trial.doubted[side]) else { return Ok(None) };
+            let job = Job { known_shots: known_shots[side].clone(), ..order.job.clone() };
+            self.testbed.recapture(side, &job, &trial.inspections[side]).map(Some)
         })?;
-        part.work.confirmations += seconds.iter().flatten().map(count_captures).sum::<u32>();
+        let mut part = Report { results: trial.results.clone(), ..Report::default() };
+        part.work.confirmations = seconds.iter().flatten().map(count_captures).sum();
         let again = Side::BOTH.map(|side| seconds[side].as_ref().or(round[side]));
-        let storage = Side::BOTH.map(|side| match &firsts[side] {
-            Some(_) if is_noisy => Storage::Withdraw,
-            Some(first) => decide::storage(first, seconds[side].as_ref()),
-            None => Storage::Leave,
+        let storage = Side::BOTH.map(|side| match (&firsts[side], &seconds[side]) {
+            (Some(first), Some(second)) => decide::storage(first, Some(second)),
+            _ => Storage::Leave,
         });
 
-        if is_new {
+        let mut explained = trial.explained.clone();
+        if trial.unexplained.is_some() {
             explained.name_causes(again);
+            evidence::attach(store, &mut part.results, round, &explained)?;
         }
-        evidence::attach(store, &mut part.results, round, &explained)?;
         if storage.contains(&Storage::Withdraw) {
-            self.unsettle(case, &orders, [round, again], &mut part)?;
-        } else if let Some(key) = explanation_key.filter(|_| is_new) {
-            store.save(&key, &explained)?;
+            self.unsettle(trial.task.case(), orders, [round, again], &mut part)?;
+        } else if let Some(key) = &trial.unexplained {
+            store.save(key, &explained)?;
         }
-        self.keep(&orders, firsts, storage)?;
+        self.keep(orders, firsts, storage)?;
         Ok(part)
+    }
+
+    /// Other captures have confirmed each of the task's changes. It still fails, and its records stay unconfirmed.
+    fn adopt(&self, trial: &Trial, confirmed: &Changes) -> Result<Report> {
+        let (mut results, store) = (trial.results.clone(), self.testbed.workspace.store());
+        if let Some(key) = &trial.unexplained {
+            let mut explained = trial.explained.clone();
+            explained.adopt_causes(confirmed);
+            evidence::attach(store, &mut results, round_of(&trial.firsts), &explained)?;
+            store.save(key, &explained)?;
+        }
+        Ok(Report { results, ..Report::default() })
     }
 
     fn first_round(&self, task: &str, orders: &[Option<Order>; 2]) -> Result<[Option<First>; 2]> {
@@ -202,7 +309,7 @@ impl<'a> Comparer<'a> {
     fn keep(
         &self,
         orders: &[Option<Order>; 2],
-        firsts: [Option<First>; 2],
+        firsts: &[Option<First>; 2],
         storage: [Storage; 2],
     ) -> Result<()> {
         let mut withdrawn = Vec::new();
@@ -213,13 +320,23 @@ impl<'a> Comparer<'a> {
             match storage[side] {
                 Storage::Leave => {}
                 Storage::Save { confirmed } => {
-                    self.testbed.workspace.store().save(key, &Record { confirmed, ..record })?
+                    self.testbed.workspace.store().save(key, &Record { confirmed, ..record.clone() })?
                 }
                 Storage::Withdraw => withdrawn.push((side, key, record)),
             }
         }
         withdrawn.iter().try_for_each(|(side, key, record)| self.reuse[*side].withdraw(key, record))
     }
+}
+
+fn round_of(firsts: &[Option<First>; 2]) -> Round<'_> {
+    firsts.each_ref().map(|first| Some(&first.as_ref()?.record.outcome))
+}
+
+fn replace_results(report: &mut Report, task: &Task, part: Report) {
+    let Case { scenario, profile } = task.case();
+    report.results.retain(|check| check.scenario != scenario.name || check.profile != profile.name);
+    tally::absorb(report, part);
 }
 
 fn have_one_key(orders: &[Option<Order>; 2]) -> bool {

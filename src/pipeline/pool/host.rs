@@ -63,10 +63,10 @@ impl Host {
 
     /// Works on as many items at once as there are jobs, and gives the results in order.
     /// After an error no further item is begun.
-    pub fn map<T: Sync, R: Send>(
+    pub fn map<'t, T: Sync, R: Send>(
         &self,
-        items: &[T],
-        work: impl Fn(&T) -> Result<R> + Sync,
+        items: &'t [T],
+        work: impl Fn(&'t T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let next = AtomicUsize::new(0);
         let done = Mutex::new(Vec::new());

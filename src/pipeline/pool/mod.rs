@@ -26,6 +26,7 @@ use crate::model::{
     job::Job,
     outcome::{Outcome, Stop, StopKind},
     plan::{SeedRecipe, Serve},
+    profile::Profile,
     protocol::{Exports, Reply, Request},
     tree::Tree,
 };
@@ -105,11 +106,11 @@ impl<'a> Pool<'a> {
     fn capture_now(&self, job: &Job) -> Result<Result<Outcome, NoEngine>> {
         let (files, store) = (self.files()?, &self.host.store);
         job.files.values().try_for_each(|file| files.provide(store, *file))?;
-        let mut worker = self.worker()?;
+        let mut worker = self.worker(Some(&job.profile))?;
         let limit = job.timing.timeout.saturating_mul(WAITS_IN_A_STEP * job.steps.len() as u32);
         let answer = match self.ask(&mut worker, &Request::Capture(Box::new(job.clone())), limit)? {
             Ok(Reply::Captured(outcome)) => {
-                worker.take_blobs(store, &outcome)?;
+                worker.take_blobs(store, job, &outcome)?;
                 unfrozen::record(self.host, &self.app, worker.unfrozen_programs())?;
                 Ok(*outcome)
             }
@@ -135,7 +136,7 @@ impl<'a> Pool<'a> {
     }
 
     fn seed_now(&self, recipe: &SeedRecipe, now: Timestamp) -> Result<(Tree, Exports)> {
-        let mut worker = self.worker()?;
+        let mut worker = self.worker(None)?;
         let request = Request::Seed { command: recipe.command.clone(), now, timeout: recipe.timeout };
         match self.ask(&mut worker, &request, recipe.timeout)? {
             Ok(Reply::Seeded { exports }) => Ok((worker.take_data(&self.host.store)?, exports)),
@@ -162,8 +163,15 @@ impl<'a> Pool<'a> {
         })
     }
 
-    fn worker(&self) -> Result<Worker> {
-        let idle = lock(&self.idle).pop();
+    /// Prefers one whose browser can show the profile without a new launch.
+    fn worker(&self, wanted: Option<&Profile>) -> Result<Worker> {
+        let likeness = |worker: &Worker| {
+            let (last, wanted) = worker.last_profile().zip(wanted)?;
+            Some((last.engine == wanted.engine, last.touch == wanted.touch, last == wanted))
+        };
+        let mut all = lock(&self.idle);
+        let idle = (0..all.len()).max_by_key(|index| likeness(&all[*index])).map(|index| all.remove(index));
+        drop(all);
         idle.map_or_else(|| Worker::start(&self.host.sandbox, &*self.files()?), Ok)
     }
 

@@ -19,7 +19,9 @@ use crate::{
     compare::visible,
     model::{
         Digest,
+        job::Job,
         outcome::Outcome,
+        profile::Profile,
         protocol::{Reply, Request, Setup},
         tree::Tree,
     },
@@ -35,6 +37,7 @@ pub struct Worker {
     /// Goes with the first request, under that request's time limit.
     setup: Option<Setup>,
     scratch: Folder,
+    last_profile: Option<Profile>,
     _cell: Cell,
 }
 
@@ -43,7 +46,15 @@ impl Worker {
         let (mut cell, scratch) = (sandbox.cell()?, sandbox.folder("w")?);
         let setup = Some(files.mount(sandbox, &mut cell, &scratch));
         let sandbox::Worker { input, output, process } = cell.worker()?;
-        Ok(Self { process, input, output: BufReader::new(output), setup, scratch, _cell: cell })
+        Ok(Self {
+            process,
+            input,
+            output: BufReader::new(output),
+            setup,
+            scratch,
+            last_profile: None,
+            _cell: cell,
+        })
     }
 
     /// `provide` gets each file that the worker wants, and says if it is now there. After an error the
@@ -54,6 +65,9 @@ impl Worker {
         limit: Duration,
         provide: impl FnMut(Digest) -> bool,
     ) -> Result<Reply> {
+        if let Request::Capture(job) = request {
+            self.last_profile = Some(job.profile.clone());
+        }
         let Self { process, input, output, setup, .. } = self;
         let (answered, waiting) = mpsc::channel::<()>();
         thread::scope(|scope| {
@@ -74,14 +88,19 @@ impl Worker {
         })
     }
 
+    pub fn last_profile(&self) -> Option<&Profile> {
+        self.last_profile.as_ref()
+    }
+
     /// Ends the worker, and gives the end of what it printed.
     pub fn last_words(self) -> String {
         self.process.stop();
         self.process.output()
     }
 
-    pub fn take_blobs(&self, store: &Store, outcome: &Outcome) -> Result<()> {
-        for digest in outcome.blobs().collect::<BTreeSet<_>>() {
+    pub fn take_blobs(&self, store: &Store, job: &Job, outcome: &Outcome) -> Result<()> {
+        let known: BTreeSet<_> = job.known_shots.values().flatten().map(|shot| shot.png).collect();
+        for digest in &outcome.blobs().collect::<BTreeSet<_>>() - &known {
             let file = self.left(&format!("blobs/{digest}"), fs::Metadata::is_file)?;
             ensure!(store.put_file(&file)?.digest == digest, "a worker's {file} is not what its name says");
             fs::remove_file(file)?;

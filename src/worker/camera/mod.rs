@@ -18,12 +18,18 @@ use super::{
 };
 use crate::{
     compare::Image,
-    model::{job::Inspect, outcome::Shot, step::Area},
+    model::{
+        job::{Inspect, Job},
+        outcome::Shot,
+        step::Area,
+    },
 };
 
 pub struct Camera {
     blobs: Blobs,
     inspections: Vec<Inspect>,
+    /// The shots that need not be taken again.
+    known: Vec<Shot>,
     /// The frame whose target each shot is cropped to.
     crop: Option<Frame>,
     shots: Vec<Shot>,
@@ -45,8 +51,10 @@ struct Pose {
 }
 
 impl Camera {
-    pub fn new(blobs: Blobs, inspections: Vec<Inspect>) -> Self {
-        Self { blobs, inspections, crop: None, shots: Vec::new(), colours: BTreeSet::new() }
+    pub fn new(blobs: Blobs, job: &Job, capture: &str) -> Self {
+        let inspections = job.inspect.iter().filter(|inspect| inspect.capture == capture).cloned().collect();
+        let known = job.known_shots.get(capture).cloned().unwrap_or_default();
+        Self { blobs, inspections, known, crop: None, shots: Vec::new(), colours: BTreeSet::new() }
     }
 
     /// Brings the area into view, and says whether it takes scrolling to see all of it.
@@ -66,6 +74,11 @@ impl Camera {
     }
 
     pub async fn shoot(&mut self, page: &Page, label: String, frames: &[Frame]) -> Result<()> {
+        if let Some(known) = self.known.iter().find(|shot| shot.label == label) {
+            self.colours.insert(None);
+            self.shots.push(known.clone());
+            return Ok(());
+        }
         let Some(Picture { png, image, origin }) = self.picture(page, frames).await? else { return Ok(()) };
         tracing::debug!("shot {label}");
         self.colours.insert(pixels::only_colour(&image));

@@ -46,6 +46,8 @@ const SILENCE: Duration = Duration::from_millis(200);
 const LONGEST_LISTENING: Duration = Duration::from_secs(2);
 /// A service worker may answer only after a timer. The clock moves on once it has had this long.
 const SERVICE_WORKER_PATIENCE: Duration = Duration::from_secs(1);
+/// Whole frames, and less than a second, so that a state which stands for a second meets a pause.
+const BETWEEN_PAUSES: u64 = 62 * FRAME;
 /// How many documents in a row each get the time of a load.
 const MOST_REDIRECTS: usize = 10;
 /// How far behind the calendar a document may start that the page itself goes to.
@@ -67,10 +69,12 @@ pub struct Scheduler {
     gaps: BTreeMap<GapKind, String>,
 }
 
-/// One call of `settle`.
-struct Stretch {
+/// A stretch of page time that is under way.
+pub struct Stretch {
     /// The page time at which it ends.
     until: u64,
+    /// When it next pauses, if it does.
+    pause: Option<u64>,
     /// When the clock last moved.
     since: Instant,
     listened: Duration,
@@ -86,6 +90,12 @@ struct Stretch {
 enum Next {
     Look,
     Act(Place, Act),
+    Stop(Progress),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Progress {
+    Paused,
     Done,
 }
 
@@ -129,34 +139,40 @@ impl Scheduler {
         self.gaps.iter().map(|(kind, detail)| Gap::new(*kind, detail))
     }
 
-    /// Lets page time pass, and returns once the page is at rest.
-    pub async fn settle(&mut self, windows: &mut Windows, duration: Duration) -> Result<()> {
-        let mut stretch = Stretch {
+    /// With `pauses`, a stretch that is longer than a second pauses in each second after which more is due.
+    pub fn begin(&mut self, duration: Duration, pauses: bool) -> Stretch {
+        self.gaps.clear();
+        Stretch {
             until: self.time + duration.as_millis() as u64,
+            pause: pauses.then_some(self.time + BETWEEN_PAUSES),
             since: Instant::now(),
             listened: Duration::ZERO,
             redirects: 0,
             plain_frames: 0,
             awaited: Vec::new(),
             overtaken: Vec::new(),
-        };
-        self.gaps.clear();
+        }
+    }
+
+    /// Lets page time pass, and returns with the page at rest.
+    pub async fn run(&mut self, windows: &mut Windows, stretch: &mut Stretch) -> Result<Progress> {
+        stretch.since = Instant::now();
         let mut planned = None;
         while stretch.since.elapsed() <= self.timing.timeout {
-            let Some(statuses) = self.statuses_at_rest(windows, planned.take(), &mut stretch).await? else {
+            let Some(statuses) = self.statuses_at_rest(windows, planned.take(), stretch).await? else {
                 continue;
             };
-            let next = match self.await_real_work(windows, &statuses, &mut stretch).await? {
+            let next = match self.await_real_work(windows, &statuses, stretch).await? {
                 Some(next) => next,
                 None => {
                     self.preloads.update(windows, self.calendar(), CALENDAR_SLACK).await?;
-                    self.choose_move(&statuses, &mut stretch)
+                    self.choose_move(&statuses, stretch)
                 }
             };
             match next {
                 Next::Look => {}
                 Next::Act(place, act) => planned = Some((place, act)),
-                Next::Done => return Ok(()),
+                Next::Stop(progress) => return Ok(progress),
             }
         }
         Err(self.why_unsettled(windows, &stretch.awaited).await)
@@ -172,12 +188,15 @@ impl Scheduler {
         stretch.awaited = self.loading(windows);
         let begun = self.requests.begun();
         let can_look = stretch.awaited.is_empty() || planned.is_some();
-        let Some(statuses) = (if can_look { self.take_turns(windows, planned).await? } else { None }) else {
-            tokio::time::sleep(POLL).await;
-            return Ok(None);
-        };
+        let (statuses, is_whole) =
+            if can_look { self.take_turns(windows, planned).await? } else { Default::default() };
+        // A realm tells of a change only once, so even a part of the answers counts.
         if self.note_changes(&statuses) {
             self.extend_for_new_document(stretch);
+        }
+        if !is_whole {
+            tokio::time::sleep(POLL).await;
+            return Ok(None);
         }
         let is_stale = begun != self.requests.begun()
             || !self.loading(windows).is_empty()
@@ -185,30 +204,32 @@ impl Scheduler {
         Ok((!is_stale).then_some(statuses))
     }
 
-    /// Makes the move, then has every realm look. `None` if a document went away meanwhile.
+    /// Makes the move, then has every realm look. Also says whether all answered: a document may go away meanwhile.
     async fn take_turns(
         &mut self,
         windows: &mut Windows,
         planned: Option<(Place, Act)>,
-    ) -> Result<Option<Statuses>> {
+    ) -> Result<(Statuses, bool)> {
         let turn = Turn { time: self.time, calendar: self.calendar() };
         let mut moved = None;
         if let Some((place, act)) = planned {
-            let Some(status) = turn.give(windows, &place, act).await? else { return Ok(None) };
+            let Some(status) = turn.give(windows, &place, act).await? else { return Ok(Default::default()) };
             moved = Some((place, status));
         }
         let places = turns::places(windows).await?;
         let shared = turn.give_to_shared_workers(windows).await?;
         if let Some((place, status)) = moved {
             if places.len() == 1 && shared.is_empty() {
-                return Ok(Some(vec![(Some(place), status)]));
+                return Ok((vec![(Some(place), status)], true));
             }
-            // A realm tells of a change only once.
             self.note_drawing(place.window, &status);
         }
         let answers = join_all(places.iter().map(|place| turn.give(windows, place, Act::Look))).await;
-        let answers = answers.into_iter().collect::<Result<Option<Vec<_>>>>()?;
-        Ok(answers.map(|answers| places.into_iter().map(Some).zip(answers).chain(shared).collect()))
+        let answers = answers.into_iter().collect::<Result<Vec<_>>>()?;
+        let is_whole = answers.iter().all(Option::is_some);
+        let answered =
+            places.into_iter().zip(answers).filter_map(|(place, status)| Some((Some(place), status?)));
+        Ok((answered.chain(shared).collect(), is_whole))
     }
 
     fn note_drawing(&mut self, window: WindowId, status: &Status) {
@@ -218,11 +239,10 @@ impl Scheduler {
 
     /// Says whether a window has a new document.
     fn note_changes(&mut self, statuses: &Statuses) -> bool {
-        let (mut navigated, mut last_window) = (false, None);
+        let mut navigated = false;
         for (place, status) in statuses {
-            let Some(Place { window, .. }) = *place else { continue };
+            let Some(Place { window, is_top, .. }) = *place else { continue };
             self.note_drawing(window, status);
-            let is_top = last_window.replace(window) != Some(window);
             if is_top && status.fresh {
                 self.preloads.count_document(window);
                 navigated = true;
@@ -233,6 +253,7 @@ impl Scheduler {
 
     fn extend_for_new_document(&mut self, stretch: &mut Stretch) {
         stretch.redirects += 1;
+        stretch.pause = stretch.pause.map(|_| self.time + BETWEEN_PAUSES);
         if stretch.redirects <= MOST_REDIRECTS {
             stretch.until = stretch.until.max(self.time + self.timing.load.as_millis() as u64);
         } else {
@@ -295,7 +316,13 @@ impl Scheduler {
     fn choose_move(&mut self, statuses: &Statuses, stretch: &mut Stretch) -> Next {
         let plain_frames = std::mem::take(&mut stretch.plain_frames);
         let ready = statuses.iter().find(|(_, status)| status.ready);
-        let finished = ready.is_none() && self.time >= stretch.until;
+        let next = statuses.iter().filter_map(|(_, status)| status.next).min();
+        // An action's one second needs no pause just before its end.
+        let pause = stretch
+            .pause
+            .filter(|pause| pause + FRAME < stretch.until && next.is_some_and(|next| next <= stretch.until));
+        let end = pause.unwrap_or(stretch.until);
+        let finished = ready.is_none() && self.time >= end;
         // A window's first place is its top frame.
         for place in statuses.iter().filter_map(|(place, _)| place.as_ref()) {
             if self.owed_frames.remove(&place.window) || (finished && self.changed.contains(&place.window)) {
@@ -307,13 +334,14 @@ impl Scheduler {
             return place.clone().map_or(Next::Look, |place| Next::Act(place, Act::Step));
         }
         if finished {
-            return Next::Done;
+            stretch.pause = stretch.pause.map(|_| self.time + BETWEEN_PAUSES);
+            return Next::Stop(if pause.is_some() { Progress::Paused } else { Progress::Done });
         }
 
-        let next = statuses.iter().filter_map(|(_, status)| status.next).min().unwrap_or(stretch.until);
+        let next = next.unwrap_or(end);
         stretch.plain_frames = if next <= self.time + 2 * FRAME { plain_frames + 1 } else { 0 };
         let stride = if stretch.plain_frames > STRIDE { STRIDE * FRAME } else { 1 };
-        self.time = next.max(self.time + stride).next_multiple_of(FRAME).min(stretch.until);
+        self.time = next.max(self.time + stride).next_multiple_of(FRAME).min(end);
         log::set_page_time(self.time);
         stretch.since = Instant::now();
         match &statuses[..] {

@@ -105,6 +105,7 @@ struct Fixture {
     windows: Windows,
     requests: OpenRequests,
     scheduler: Scheduler,
+    pauses: bool,
 }
 
 impl Fixture {
@@ -117,12 +118,15 @@ impl Fixture {
         let mut windows = Windows::open(Arc::new(fake.clone()), Arc::default(), timeout).await.unwrap();
         windows.note_navigation();
         let job = Job { timing: Timing { timeout, ..Timing::default() }, ..Job::default() };
-        Self { fake, windows, scheduler: Scheduler::new(&job, requests.clone()), requests }
+        Self { fake, windows, scheduler: Scheduler::new(&job, requests.clone()), requests, pauses: false }
     }
 
     /// What happened meanwhile.
     async fn settle(&mut self, milliseconds: u64) -> Result<Vec<String>> {
-        self.scheduler.settle(&mut self.windows, Duration::from_millis(milliseconds)).await?;
+        let mut stretch = self.scheduler.begin(Duration::from_millis(milliseconds), self.pauses);
+        while self.scheduler.run(&mut self.windows, &mut stretch).await? == Progress::Paused {
+            self.fake.page().log.push(format!("pause {}", self.scheduler.time));
+        }
         Ok(std::mem::take(&mut self.fake.page().log))
     }
 
@@ -207,4 +211,13 @@ async fn a_new_document_gets_the_time_of_a_load_but_not_without_end() {
     let mut endless = Fixture::new(page).await;
     endless.settle(1000).await.unwrap();
     assert_eq!((endless.scheduler.time, endless.gaps()), (13_000, vec![GapKind::EndlessRedirect]));
+}
+
+#[tokio::test]
+async fn a_long_stretch_pauses_each_second_while_more_is_due() {
+    let page = FakePage { timers: vec![500, 2500, 5500, 60_000], ..FakePage::default() };
+    let mut fixture = Fixture { pauses: true, ..Fixture::new(page).await };
+    let expected = ["timer 512", "draw 992", "pause 992", "pause 1984", "timer 2512", "draw 5000"];
+    assert_eq!(fixture.settle(5000).await.unwrap(), expected);
+    assert_eq!(fixture.settle(1000).await.unwrap(), ["timer 5504", "draw 6000"]);
 }

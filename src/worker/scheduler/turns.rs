@@ -51,6 +51,7 @@ pub struct OpenRequest {
 pub struct Place {
     pub window: WindowId,
     pub frame: FrameId,
+    pub is_top: bool,
 }
 
 /// Every realm's status at one moment. Shared workers have no place: they step by themselves.
@@ -111,7 +112,11 @@ pub async fn places(windows: &mut Windows) -> Result<Vec<Place>> {
             Err(Fault::Closed) => windows.forget(window)?,
             frames => {
                 let shown = frames?.into_iter().filter(|_| windows.shows_page(window));
-                places.extend(shown.map(|frame| Place { window, frame }));
+                places.extend(shown.enumerate().map(|(index, frame)| Place {
+                    window,
+                    frame,
+                    is_top: index == 0,
+                }));
             }
         }
     }

@@ -22,7 +22,8 @@ const ENGINE_PAGES: [&str; 13] = [
     "worker-error.html",
 ];
 const FIREFOX_GAPS: [(&str, &str); 1] = [("backdrop-blur.html", "backdrop-filter")];
-const WEBKIT_GAPS: [(&str, &str); 3] = [
+const WEBKIT_GAPS: [(&str, &str); 4] = [
+    ("cache-storage.html", "broken-script"),
     ("cache-storage.html", "private-files"),
     ("service-worker.html", "service-worker"),
     ("shared-worker.html", "shared-worker"),

@@ -107,3 +107,26 @@ fn over_random_edits_the_cached_results_equal_fresh_ones() {
     }
     assert!(reused > 5);
 }
+
+#[test]
+fn a_change_that_many_pages_show_is_confirmed_once_and_only_where_it_shows() {
+    let styled = |text: &str| {
+        page(&format!("<link rel=stylesheet href=c.css><b>Brand</b><p style=height:600px>{text}"))
+    };
+    let files =
+        [("a.html", &*styled("a")), ("b.html", &styled("b")), ("c.html", &styled("c")), ("c.css", "b {}")];
+    let project = twins("", &files);
+    let run = compare(project.write("new/c.css", "b { color: red }"), &["-v"]).exits(1);
+    assert_eq!(captures(&run), [6, 0, 2]);
+    let views = run.result("a.html", "pixels")["evidence"]["views"].as_array().unwrap().len();
+    // One more is the probe's.
+    assert_eq!(run.output.matches(": shot ").count(), 6 * views + 2 + 1);
+    for name in ["a.html", "b.html", "c.html"] {
+        assert!(run.result(name, "pixels")["evidence"].to_string().contains("rgb(255, 0, 0)"), "{name}");
+    }
+
+    let again = compare(&project, &[]).exits(1);
+    assert_eq!((captures(&again), again.results()), ([0, 6, 0], run.results()));
+    // The others were never stored as confirmed.
+    assert_eq!(captures(&compare(&project, &["--only", "c.html"]).exits(1)), [0, 2, 2]);
+}

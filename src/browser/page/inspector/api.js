@@ -1,7 +1,7 @@
 // What the worker may call. Nothing here is asynchronous, so it all works where scripts are off.
 /* global adoptRoot, allRoots, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
-   paintsSomething, unseen, pose, unpose, resetTours, beginTour, moveOn, checkStop, nextInside, endTour, describe,
+   paintsSomething, unseen, pose, unpose, beginTour, nextOrder, endTour, visibleLooks, describe,
    passwords, settleScrollbars, findImages, suppressImages, overriddenImages, restoreImages, geometry */
 
 const firstAddress = location.href;
@@ -35,7 +35,6 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   /** @param {Rule[]} rules */
   beginCapture(rules) {
     useRules(rules);
-    resetTours();
     rewriteText();
   },
   endCapture() {
@@ -50,11 +49,9 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   unpose,
   describe,
 
-  resetTours,
+  visibleLooks,
   beginTour,
-  moveOn,
-  checkStop,
-  nextInside,
+  nextOrder,
   endTour,
 
   findImages,

@@ -1,5 +1,5 @@
 // The elements under some areas, with their styles, so that a report can say why pixels changed.
-/* global allElements, parentOf, shadowOf, labelOf, collapse, textOf, overlap, boxOf, isPasswordField */
+/* global allElements, parentOf, ownTextOf, labelOf, collapse, textOf, overlap, boxOf, isPasswordField */
 /* exported describe */
 
 const MOST_IN_AN_AREA = 40;
@@ -53,9 +53,8 @@ function describe(areas) {
   }
   return all.filter((element) => chosen.has(element) && !element.matches("head, script, style")).flatMap((element) => {
     const drawn = ["::before", "::after"].filter((pseudo) => !/^(none|normal)$/.test(getComputedStyle(element, pseudo).content));
-    const ownText = [...(shadowOf(element) ?? element).childNodes].filter((node) => node instanceof Text);
     const isField = element.matches("input, textarea, select") && !isPasswordField(element);
-    const text = isField ? textOf(element) : ownText.map((node) => node.data).join("");
+    const text = isField ? textOf(element) : ownTextOf(element);
     return ["", ...drawn].map((pseudo) => ({
       path: pathOf(element) + (pseudo && `/${pseudo}`),
       label: labelOf(element) + pseudo,

@@ -1,5 +1,5 @@
 // A person sees only how long a password is, and nothing more of it is recorded.
-/* global allElements */
+/* global liveIndex */
 /* exported isPasswordField, passwords, bullets */
 
 /**
@@ -11,8 +11,10 @@ function isPasswordField(element) {
   return element.type === "password" || /disc|circle|square/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"));
 }
 
+const inputs = liveIndex((element) => element instanceof HTMLInputElement);
+
 function passwords() {
-  return allElements().filter(isPasswordField).flatMap((field) => [field.value, field.defaultValue]).filter(Boolean);
+  return [...inputs().keys()].filter(isPasswordField).flatMap((field) => [field.value, field.defaultValue]).filter(Boolean);
 }
 
 /** @param {string} password */

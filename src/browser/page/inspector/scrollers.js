@@ -1,6 +1,6 @@
-// What a person can scroll, and how much of it fixed and sticky things leave uncovered.
-/* global allElements, hasChanged, holds, parentOf, overlap, viewportBox, clientBox */
-/* exported AXES, surveyed, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, outerScroller,
+// What a person can scroll.
+/* global liveIndex, hasChanged, parentOf, viewportBox, clientBox */
+/* exported AXES, surveyed, viewportStyler, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, outerScroller,
    settleScrollbars */
 
 /** @typedef {(typeof AXES)[number]} Axis */
@@ -10,9 +10,14 @@ const AXES = /** @type {const} */ ([
   { start: "top", end: "bottom", overflow: "overflowY", client: "clientHeight", whole: "scrollHeight", offset: "scrollTop", page: "pageTop" },
 ]);
 const SCROLLS = /auto|scroll/;
-/** @type {{ scrollers: Element[], floating: Element[], placed: Element[] }} */
-let survey = { scrollers: [], floating: [], placed: [] };
-const surveyIsStale = hasChanged();
+/** @type {{ scrollers: Element[], clipping: Element[], floating: Element[], placed: Element[], from?: unknown }} */
+let survey = { scrollers: [], clipping: [], floating: [], placed: [] };
+const traits = liveIndex((element) => {
+  const { overflow, position } = getComputedStyle(element);
+  const scrolling = mayScroll(element, overflow) ? (isPage(element) ? "" : "scrollers") : overflow.includes("hidden") ? "clipping" : "";
+  const placing = position === "fixed" || position === "sticky" ? "floating" : position === "absolute" ? "placed" : "";
+  return `${scrolling} ${placing}`.trim() || false;
+});
 const scrollbarsAreStale = hasChanged();
 
 /**
@@ -27,14 +32,10 @@ function mayScroll(element, overflow) {
 
 /** @param {boolean} [afresh] styles can change with no change to the tree */
 function surveyed(afresh) {
-  if (!surveyIsStale() && !afresh) return survey;
-  survey = { scrollers: [], floating: [], placed: [] };
-  for (const element of allElements()) {
-    const { overflow, position } = getComputedStyle(element);
-    if (mayScroll(element, overflow) && !isPage(element)) survey.scrollers.push(element);
-    if (position === "fixed" || position === "sticky") survey.floating.push(element);
-    if (position === "absolute") survey.placed.push(element);
-  }
+  const index = traits(afresh);
+  if (index === survey.from) return survey;
+  const having = (/** @type {string} */ trait) => [...index.keys()].filter((element) => index.get(element)?.includes(trait));
+  survey = { scrollers: having("scrollers"), clipping: having("clipping"), floating: having("floating"), placed: having("placed"), from: index };
   return survey;
 }
 
@@ -109,7 +110,8 @@ function scrollToPosition(element, [left, top]) {
   // WebKit's list boxes take only this.
   if (element instanceof HTMLSelectElement) element.scrollTop = top;
   const view = viewportBox();
-  if (!isPage(element) || (view.right - view.left >= innerWidth - 1 && !view.left && !view.top)) return;
+  const showsWholeLayout = innerWidth <= screen.width && (visualViewport?.scale ?? 1) <= 1;
+  if (!isPage(element) || showsWholeLayout || (view.right - view.left >= innerWidth - 1 && !view.left && !view.top)) return;
   if (Math.abs(scrollPosition(element, AXES[0]) - left) < 1 && Math.abs(scrollPosition(element, AXES[1]) - top) < 1) return;
   // A phone shows a part of a page that is too wide, and only this call pans it.
   const marker = document.createElement("div");
@@ -137,71 +139,4 @@ function outerScroller(element) {
     if (AXES.some((axis) => scrollsAlong(/** @type {Element} */ (above), axis))) return above;
   }
   return document.documentElement;
-}
-
-/**
- * @param {Element} outer
- * @param {Element} inner
- * @param {Axis} across
- */
-function liesAlong(outer, inner, { start, end }) {
-  const [lane, rect] = [outer.getBoundingClientRect(), inner.getBoundingClientRect()];
-  return rect[start] >= lane[start] - 1 && rect[end] <= lane[end] + 1;
-}
-
-/**
- * A sticky element moves only inside its parent, so nothing passes under one whose siblings all
- * stand beside it. A table's cells move over the other rows too.
- * @param {Element} element
- * @param {Axis} across
- */
-function hasOwnLane(element, { start, end }) {
-  const { position, display } = getComputedStyle(element);
-  if (position !== "sticky" || display.startsWith("table") || !element.parentElement) return false;
-  if (getComputedStyle(element.parentElement).display === "contents") return false;
-  const own = element.getBoundingClientRect();
-  return [...element.parentElement.childNodes].every((sibling) => {
-    if (!(sibling instanceof Element)) return !(sibling instanceof Text && sibling.data.trim());
-    const rect = sibling.getBoundingClientRect();
-    const unknown = getComputedStyle(sibling).display === "contents";
-    return sibling === element || (!unknown && Math.min(rect[end], own[end]) - Math.max(rect[start], own[start]) < 1);
-  });
-}
-
-/**
- * The longest stretch of a scroller's window that nothing floats over.
- * @param {Element} element
- * @param {Axis} axis
- * @returns {[number, number]} in the viewport
- */
-function clearBand(element, axis) {
-  const view = windowOf(element);
-  const length = view[axis.end] - view[axis.start];
-  const { floating, placed } = surveyed();
-  const over = isPage(element) ? floating : [...floating, ...placed.filter((other) => !holds(element, other))];
-  const across = AXES[1 - AXES.indexOf(axis)];
-  /** @type {(other: Element, along: Axis) => boolean} */
-  const spans = (other, { start, end }) => {
-    const rect = other.getBoundingClientRect();
-    return rect[end] - rect[start] >= (view[end] - view[start]) * 0.75;
-  };
-  const shown = over.filter(
-    (other) => !holds(other, element) && other.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
-  );
-  // No scrolling gets out from under a sidebar or a backdrop.
-  const sidebars = shown.filter((other) => (spans(other, axis) && !spans(other, across)) || hasOwnLane(other, across));
-  const covered = shown
-    .filter((other) => !spans(other, axis) && !sidebars.some((bar) => holds(bar, other) && liesAlong(bar, other, across)))
-    .flatMap((other) => overlap(other.getBoundingClientRect(), view) ?? [])
-    .map((box) => [box[axis.start], box[axis.end]])
-    .sort(([one], [other]) => one - other);
-  /** @type {[number, number]} */
-  let longest = [view[axis.start], view[axis.start]];
-  let from = view[axis.start];
-  for (const [start, end] of [...covered, [view[axis.end], view[axis.end]]]) {
-    if (start - from > longest[1] - longest[0]) longest = [from, start];
-    from = Math.max(from, end);
-  }
-  const least = length / 8;
-  return longest[1] - longest[0] >= least ? longest : [view[axis.start] + 3 * least, view[axis.start] + 4 * least];
 }

@@ -1,5 +1,5 @@
 // The DOM as text: one node a line, indented by depth.
-/* global attributesOf, shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, hasChanged, labelOf, passwords, bullets */
+/* global attributesOf, shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, trackChanges, touchedElements, labelOf, passwords, bullets */
 /* exported snapshot, paintsSomething, unseen */
 
 /** @typedef {string | { owner: number, depth: number }} Line a frame's lines go where its owner stands */
@@ -9,7 +9,7 @@ const MACHINERY = `script:not([type='application/ld+json']), style,
   link:is([rel~=stylesheet], [rel~=preload], [rel~=modulepreload], [rel~=prefetch])`;
 // So it is in Firefox. There the snapshot has their colours instead.
 const SHOTS_LACK_CARET_AND_SCROLLBAR = CSS.supports("-moz-appearance", "none");
-const snapshotIsStale = hasChanged();
+const snapshotChanges = trackChanges();
 
 /** @type {string[]} what the password fields hold as the snapshot is written */
 let currentPasswords = [];
@@ -54,11 +54,14 @@ function openingTag(element) {
   return `<${element.localName}${attributes.join("")}>${liveState(element)}${states.map((state) => ` ${state}`).join("")}`;
 }
 
-/** A shot shows one moment of an endless animation. These lines stand for the rest. */
-function endlessAnimations() {
+/**
+ * A shot shows one moment of an endless animation. These lines stand for the rest.
+ * @param {Animation[]} animations
+ */
+function endlessAnimations(animations) {
   /** @type {Map<Element, string[]>} */
   const lines = new Map();
-  for (const { effect } of allRoots().flatMap((root) => root.getAnimations())) {
+  for (const { effect } of new Set(animations)) {
     if (!(effect instanceof KeyframeEffect) || !effect.target || effect.getTiming().iterations !== Infinity) continue;
     const { duration, delay, direction, easing } = effect.getTiming();
     const frames = effect.getKeyframes().map((frame) => ({ ...frame, offset: undefined, composite: undefined }));
@@ -69,21 +72,43 @@ function endlessAnimations() {
 }
 
 /**
- * @param {boolean} onlyIfChanged
+ * The nodes from the document down to this one, with shadow roots.
+ * @param {Node} node
+ * @returns {Node[]}
+ */
+function lineageOf(node) {
+  const parent = node instanceof ShadowRoot ? node.host : node.parentNode;
+  return parent ? [...lineageOf(parent), node] : [node];
+}
+
+/**
+ * @param {Node[]} one
+ * @param {Node[]} other
+ */
+function byDocumentOrder(one, other) {
+  const fork = one.findIndex((node, depth) => node !== other[depth]);
+  if (fork < 0 || fork >= other.length) return one.length - other.length;
+  if (one[fork] instanceof ShadowRoot || other[fork] instanceof ShadowRoot) return one[fork] instanceof ShadowRoot ? -1 : 1;
+  return one[fork].compareDocumentPosition(other[fork]) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
+}
+
+/**
+ * @param {boolean} onlyChanges write just the nodes that changed since the last call
  * @returns {Line[]}
  */
-function snapshot(onlyIfChanged) {
-  const frames = frameOwners();
-  if (!snapshotIsStale() && onlyIfChanged) return frames.map((_, owner) => ({ owner, depth: 0 }));
-  const animations = endlessAnimations();
+function snapshot(onlyChanges) {
+  const [frames, changes] = [frameOwners(), snapshotChanges.take()];
+  const touched = onlyChanges && !changes.everything ? [...touchedElements(changes)] : undefined;
+  const animated = touched?.flatMap((element) => element.getAnimations({ subtree: true }));
+  const animations = endlessAnimations(animated ?? allRoots().flatMap((root) => root.getAnimations()));
   currentPasswords = passwords();
   /** @type {Line[]} */
   const lines = [];
   /** @type {(depth: number, line: string) => void} */
   const write = (depth, line) => void lines.push("  ".repeat(depth) + line);
 
-  /** @type {(parent: Node, depth: number) => void} */
-  const writeChildren = (parent, depth) => {
+  /** @type {(parent: Node, depth: number, deep: boolean) => void} */
+  const writeChildren = (parent, depth, deep) => {
     // Frameworks split text at will, and leave comments between the pieces.
     let text = "";
     const flush = () => {
@@ -96,13 +121,13 @@ function snapshot(onlyIfChanged) {
       if (node instanceof Text) text += node.data;
       if (!(node instanceof Element) || node.matches(MACHINERY)) continue;
       flush();
-      writeElement(node, depth);
+      if (deep) writeElement(node, depth, true);
     }
     flush();
   };
 
-  /** @type {(element: Element, depth: number) => void} */
-  const writeElement = (element, depth) => {
+  /** @type {(element: Element, depth: number, deep: boolean) => void} */
+  const writeElement = (element, depth, deep) => {
     if (isMasked(element)) return write(depth, `<${element.localName}> (masked)`);
     write(depth, openingTag(element));
     for (const line of animations.get(element) ?? []) write(depth + 1, line);
@@ -110,15 +135,24 @@ function snapshot(onlyIfChanged) {
     const shadow = shadowOf(element);
     if (shadow) {
       write(depth + 1, `#shadow-root (${shadow.mode})`);
-      writeChildren(shadow, depth + 2);
+      writeChildren(shadow, depth + 2, deep);
     }
-    return writeChildren(element, depth + 1);
+    return writeChildren(element, depth + 1, deep);
   };
 
   const address = location.protocol === "http:" ? location.href.slice(location.origin.length) : location.protocol;
   write(0, `#document ${attributeValue(document.documentElement ?? document.createElement("html"), "", address)}`);
-  writeChildren(document, 1);
-  return lines;
+  if (!touched) {
+    writeChildren(document, 1, true);
+    return lines;
+  }
+  const isLeftOut = (/** @type {Node} */ node) => node instanceof Element && (node.matches(MACHINERY) || isMasked(node));
+  for (const lineage of touched.map(lineageOf).sort(byDocumentOrder)) {
+    const element = /** @type {Element} */ (lineage.at(-1));
+    const isWritten = lineage.slice(0, -1).some((node) => changes.added.has(/** @type {Element} */ (node)));
+    if (!isWritten && !lineage.some(isLeftOut)) writeElement(element, lineage.length - 1, changes.added.has(element));
+  }
+  return [...lines, ...frames.map((_, owner) => ({ owner, depth: 0 }))];
 }
 
 /** Tells a page of one colour from an empty one. */

@@ -1,12 +1,10 @@
 // What the browser animates by itself is posed for each shot, and put back afterwards.
-/* global allElements, hasChanged, rewriteText, maskBoxes */
+/* global liveIndex, rewriteText, maskBoxes */
 /* exported pose, unpose */
 
 /** @type {(() => void)[]} */
 const undoPose = [];
-/** @type {Element[]} */
-let moving = [];
-const movingIsStale = hasChanged();
+const moving = liveIndex((element) => element.matches("video[controls], progress, marquee, animate, animateTransform, set"));
 
 /**
  * @param {Element} element
@@ -40,8 +38,7 @@ function poseSmil(animation) {
 /** @param {boolean} smilRuns */
 function pose(smilRuns) {
   rewriteText();
-  if (movingIsStale()) moving = allElements().filter((element) => element.matches("video[controls], progress, marquee, animate, animateTransform, set"));
-  for (const element of moving) {
+  for (const element of moving().keys()) {
     if (element instanceof SVGAnimationElement) {
       if (!smilRuns) poseSmil(element);
     } else if (element instanceof HTMLVideoElement) {

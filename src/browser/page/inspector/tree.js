@@ -1,17 +1,16 @@
 // The document as it is drawn: through shadow roots, closed ones too.
-/* exported attributesOf, adoptRoot, shadowOf, parentOf, holds, allRoots, allElements, frameOwners, isVisible, collapse, textOf, labelOf, hasChanged, boxOf, overlap, viewportBox, clientBox */
+/* global watchTree, noteAdded, liveIndex */
+/* exported subtreeOf, ownTextOf, attributesOf, adoptRoot, shadowOf, parentOf, holds, allRoots, allElements, frameOwners, isVisible, collapse, textOf, labelOf, boxOf, overlap, viewportBox, clientBox */
 
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
 /** @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
-let changes = 0;
-const watcher = new MutationObserver(() => changes++);
 
 /** @param {ShadowRoot} root */
 function adoptRoot(root) {
   closedRoots.set(root.host, root);
-  changes++;
+  noteAdded(root.host);
 }
 
 addEventListener("parity-root", (event) => {
@@ -45,11 +44,11 @@ function holds(outer, inner) {
 }
 
 /**
- * @param {Document | ShadowRoot} root
+ * @param {ParentNode} root
  * @param {Element[]} found
  */
 function allElements(root = document, found = []) {
-  watcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  if (root instanceof Document || root instanceof ShadowRoot) watchTree(root);
   for (const element of root.querySelectorAll("*")) {
     found.push(element);
     const shadow = shadowOf(element);
@@ -58,31 +57,35 @@ function allElements(root = document, found = []) {
   return found;
 }
 
-function allRoots() {
-  return [document, ...allElements().flatMap((element) => shadowOf(element) ?? [])];
-}
-
 /**
- * Makes a function that says whether the tree changed since it was last called.
- * @returns {() => boolean}
+ * A node's elements, itself among them.
+ * @param {Node} node
+ * @returns {Element[]}
  */
-function hasChanged() {
-  let known = -1;
-  return () => {
-    changes += watcher.takeRecords().length;
-    const changed = known !== changes;
-    known = changes;
-    return changed;
-  };
+function subtreeOf(node) {
+  const shadow = node instanceof Element && shadowOf(node);
+  const found = node instanceof Element ? [node] : [];
+  return allElements(/** @type {ParentNode} */ (node), shadow ? allElements(shadow, found) : found);
 }
 
-/** @type {Element[]} */
-let owners = [];
-const ownersAreStale = hasChanged();
+const hosts = liveIndex((element) => shadowOf(element) ?? false);
+
+/** @param {boolean} afresh attaching a root is no change to the tree */
+function allRoots(afresh = true) {
+  return [document, ...hosts(afresh).values()];
+}
+
+const owners = liveIndex((element) => element.matches("iframe, frame, object, embed"));
 
 function frameOwners() {
-  if (ownersAreStale()) owners = allElements().filter((element) => element.matches("iframe, frame, object, embed"));
-  return owners;
+  return [...owners().keys()];
+}
+
+/** @param {Element} element */
+function ownTextOf(element) {
+  let text = "";
+  for (let node = (shadowOf(element) ?? element).firstChild; node; node = node.nextSibling) if (node instanceof Text) text += node.data;
+  return text;
 }
 
 /**

@@ -1,5 +1,5 @@
 // CSS animations, transitions, Web Animations and SMIL run on page time. Endless ones stand still.
-/* global scope, clock, wrapMethod, wrapAccessor, liveRoots, drawing */
+/* global scope, clock, wrapMethod, wrapAccessor, liveRoots, elementsNamed, drawing */
 /* exported holdAnimations, advanceAnimations, nextAnimationEnd, watchAnimations */
 
 /** Where in its round an endless animation stands: at no likely keyframe, where things vanish. */
@@ -44,16 +44,13 @@ function releaseAnimation(animation) {
 }
 
 function holdAnimations() {
-  for (const root of liveRoots()) {
-    root.getAnimations().forEach(holdAnimation);
-    for (const element of root.querySelectorAll("animate, animateMotion, animateTransform, set")) {
-      const svg = /** @type {SVGElement} */ (element).ownerSVGElement;
-      if (!svg) continue;
-      if (!firstSeen.has(svg)) firstSeen.set(svg, clock.time);
-      const seconds = (clock.time - (firstSeen.get(svg) ?? 0)) / 1000;
-      svg.pauseAnimations();
-      svg.setCurrentTime(seconds);
-    }
+  for (const root of liveRoots()) root.getAnimations().forEach(holdAnimation);
+  for (const element of elementsNamed("animate, animateMotion, animateTransform, set")) {
+    const svg = /** @type {SVGElement} */ (element).ownerSVGElement;
+    if (!svg) continue;
+    if (!firstSeen.has(svg)) firstSeen.set(svg, clock.time);
+    svg.pauseAnimations();
+    svg.setCurrentTime((clock.time - (firstSeen.get(svg) ?? 0)) / 1000);
   }
 }
 

@@ -1,7 +1,7 @@
 // Knows the document's shadow roots, and when the browser has to draw before the page goes on.
 /* global scope, inDocument, listen, wrapMethod, wrapAccessor, nativeFrame, schedule, timerComesWithinFrame, idle, holdAnimations, watchMedia,
-   noteWork, nativePostTask */
-/* exported drawing, needsFrame, layOutChanges, liveRoots, adoptRoot, tendDocument, drawFrames, watchDocument */
+   noteWork, nativePostTask, isInert */
+/* exported drawing, needsFrame, layOutChanges, liveRoots, elementsNamed, adoptRoot, tendDocument, drawFrames, watchDocument */
 
 const drawing = {
   /** Something changed since the last turn. */
@@ -32,7 +32,28 @@ const holdSheets = new WeakMap();
 const searchedDocuments = new WeakSet();
 const mutations = inDocument ? new MutationObserver(noteMutation) : undefined;
 
-function noteMutation() {
+const nativeRect = scope.Element?.prototype.getBoundingClientRect;
+/** @type {Map<string, Element[]>} what each selector found since elements last came or went */
+const foundElements = new Map();
+
+function layOut() {
+  if (document.documentElement) nativeRect.call(document.documentElement);
+}
+
+/**
+ * Searches every root. Each turn asks, and on a large page a search takes longer than the rest of the turn.
+ * @param {string} tags
+ */
+function elementsNamed(tags) {
+  // Where scripts are off, nothing reports the parser's changes.
+  if (!foundElements.has(tags) || isInert()) foundElements.set(tags, liveRoots().flatMap((root) => [...root.querySelectorAll(tags)]));
+  return foundElements.get(tags) ?? [];
+}
+
+/** @param {MutationRecord[]} records */
+function noteMutation(records) {
+  const isElement = (/** @type {Node} */ node) => node.nodeType === Node.ELEMENT_NODE;
+  if (foundElements.size && records.some((record) => [...record.addedNodes, ...record.removedNodes].some(isElement))) foundElements.clear();
   drawing.changed = true;
   drawing.changes++;
   noteWork();
@@ -47,7 +68,7 @@ function noteMutation() {
  * settles scrollbars. So we lay out after each task that changed the DOM, and a frame adds nothing.
  */
 function layOutChanges() {
-  if (drawing.layoutIsDue && !drawing.betweenFrameCallbacks) document.documentElement?.getBoundingClientRect();
+  if (drawing.layoutIsDue && !drawing.betweenFrameCallbacks) layOut();
   drawing.layoutIsDue = false;
 }
 
@@ -59,6 +80,7 @@ function needsFrame() {
 function watchRoot(root) {
   if (watchedRoots.has(root)) return false;
   watchedRoots.add(root);
+  foundElements.clear();
   mutations?.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   listen(root, "animationstart transitionrun", holdAnimations);
   watchMedia(root);
@@ -113,7 +135,7 @@ function tendDocument() {
   // With these values, a font that comes late is never used.
   for (const face of document.fonts) if (["optional", "fallback"].includes(face.display)) face.display = "swap";
   holdAnimations();
-  document.documentElement?.getBoundingClientRect();
+  layOut();
 }
 
 /** What observers do in one frame shows in the next, which a page with a frame loop gets anyway. */
@@ -137,6 +159,7 @@ function watchDocument() {
   // The parser's last changes would otherwise be taken for a script's.
   listen(scope, "readystatechange", () => {
     if (document.readyState !== "interactive" || !mutations?.takeRecords().length) return;
+    foundElements.clear();
     drawing.changed = true;
     noteWork();
   });

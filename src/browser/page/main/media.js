@@ -1,5 +1,5 @@
 // Video and audio stand at their start, or where the page put them. To the page they still play.
-/* global listen, wrapMethod, wrapAccessor, liveRoots, drawing */
+/* global listen, wrapMethod, wrapAccessor, elementsNamed, drawing */
 /* exported watchMedia, wrapMedia, loadingMedia */
 
 /** @type {WeakMap<HTMLMediaElement, number>} */
@@ -60,7 +60,7 @@ function wrapMedia() {
 
 /** The address of a video or sound that has yet to show what it will. */
 function loadingMedia() {
-  const all = liveRoots().flatMap((root) => [...root.querySelectorAll("video, audio")]);
+  const all = elementsNamed("video, audio");
   return /** @type {HTMLMediaElement[]} */ (all).find((media) => {
     // The page feeds these itself, and needs its turns to do so.
     if (media.error || media.srcObject || media.currentSrc.startsWith("blob:")) return false;

@@ -2,9 +2,9 @@
 /* global scope, alreadyControlled, inDocument, inSharedScope, listen, idle, within, nativeFrame, clock, moveClock, peekCalendar, seedChance, childSeed,
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
-   advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, liveRoots, watchScript, scriptState, storyState,
-   provoke, stall */
-/* exported childState */
+   advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, elementsNamed, watchScript, scriptState, storyState,
+   provoke, stall, watchInterest */
+/* exported isInert, childState */
 
 /**
  * @typedef {object} State how a new realm starts
@@ -128,7 +128,7 @@ function loadingInDocument({ askDocument }) {
   if (document.fonts.status === "loading" && [...document.fonts].some((face) => face.status === "loading")) return "a font";
   if (!askDocument) return loadingMedia();
   if (document.readyState !== "complete") return "the document";
-  const images = liveRoots().flatMap((root) => [...root.querySelectorAll("img")]);
+  const images = /** @type {HTMLImageElement[]} */ (elementsNamed("img"));
   return images.find((image) => !image.complete && image.loading !== "lazy")?.src ?? loadingMedia();
 }
 
@@ -207,6 +207,7 @@ if (!alreadyControlled) {
   Object.defineProperty(scope, Symbol.for("parity"), { value: control });
   if (inDocument) {
     watchDocument();
+    watchInterest();
     watchAnimations();
     wrapMedia();
     inheritFromParent();

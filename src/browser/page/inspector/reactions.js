@@ -1,0 +1,189 @@
+// Follows what a page changes as it is scrolled, and says when something that no shot has would be lost.
+/* global AXES, surveyed, trackChanges, touchedElements, allRoots, holds, overlap, ownTextOf, isMasked,
+   lookOf, withoutNumbers, extentOf, clipOf, isFaint, scrollPosition, clearBand */
+/* exported pageIgnored, followReactions */
+
+/**
+ * @typedef {object} Sighting an element with one look, at one scroll position
+ * @property {Box} extent
+ * @property {Box} clip
+ * @property {Box} part what shows of it, in fractions of `extent`
+ * @property {Box | undefined} unshot the piece of `part` that no shot has
+ * @property {number[]} speed how far it moved on the screen for each pixel of the last scroll
+ */
+
+/** In pixels. Scroll positions are whole numbers, and boxes are not. */
+const SLACK = 2;
+
+/**
+ * Asks the page's own world whether its scripts have taken no notice since the last call.
+ * @param {"scroll" | "wheel"} what
+ */
+function pageIgnored(what) {
+  return !dispatchEvent(new Event(`parity-ignored-${what}`, { cancelable: true }));
+}
+
+/**
+ * @param {Box} box
+ * @param {Box} whole
+ * @returns {Box}
+ */
+function fractionsOf(box, whole) {
+  const [width, height] = [whole.right - whole.left, whole.bottom - whole.top];
+  return { left: (box.left - whole.left) / width, right: (box.right - whole.left) / width,
+    top: (box.top - whole.top) / height, bottom: (box.bottom - whole.top) / height };
+}
+
+/**
+ * Along which axes one part of an element reaches out of another.
+ * @param {Box} inner
+ * @param {Box} outer
+ * @param {Box} extent
+ */
+function axesOutside(inner, outer, extent) {
+  return AXES.filter(({ start, end }) => {
+    const slack = SLACK / (extent[end] - extent[start]);
+    return inner[start] < outer[start] - slack || inner[end] > outer[end] + slack;
+  });
+}
+
+/**
+ * A box around what is left of a part without those that were shot.
+ * @param {Box} part
+ * @param {Box[]} shot
+ * @param {Box} extent
+ */
+function unshotPiece(part, shot, extent) {
+  const piece = { ...part };
+  // The latest shots are the nearest, and take the most away.
+  for (const earlier of shot.toReversed()) {
+    const [axis, ...others] = axesOutside(piece, earlier, extent);
+    if (!axis) return undefined;
+    if (others.length || !overlap(piece, earlier)) continue;
+    const slack = SLACK / (extent[axis.end] - extent[axis.start]);
+    if (earlier[axis.start] <= piece[axis.start] + slack) piece[axis.start] = earlier[axis.end];
+    else if (earlier[axis.end] >= piece[axis.end] - slack) piece[axis.end] = earlier[axis.start];
+  }
+  return piece;
+}
+
+/** @param {Element} scroller */
+function followReactions(scroller) {
+  const tracker = trackChanges(Infinity);
+  tracker.take();
+  /** @type {Set<Element>} */
+  const watched = new Set();
+  /** @type {WeakMap<Element, string>} */
+  const names = new WeakMap();
+  /** @type {Map<string, Box[]>} the parts that were shot, by name and look */
+  const shotParts = new Map();
+  /** @type {Map<string, Sighting>} */
+  let sightings = new Map();
+  let lastPosition = AXES.map((axis) => scrollPosition(scroller, axis));
+  const isScrollDriven = (/** @type {Animation} */ { timeline }) => timeline && !(timeline instanceof DocumentTimeline);
+  const animated = new Set(allRoots(false).flatMap((root) => root.getAnimations()).filter(isScrollDriven)
+    .flatMap(({ effect }) => (effect instanceof KeyframeEffect && effect.target) || []));
+
+  /**
+   * A virtual list makes its rows anew, so an element is named by where it was first seen.
+   * @type {(element: Element, extent: Box, floats: boolean) => string}
+   */
+  const keyOf = (element, extent, floats) => {
+    const place = AXES.map((axis) => Math.round(extent[axis.start] + (floats ? 0 : scrollPosition(scroller, axis))));
+    if (!names.has(element)) names.set(element, place.join());
+    // A style sheet's transition ends by itself. Only an opacity that follows the scroll is a state.
+    const fades = animated.has(element) || element.getAttribute("style")?.includes("opacity");
+    const look = lookOf(element, withoutNumbers(ownTextOf(element)));
+    return `${names.get(element)} ${Boolean(fades && isFaint(element))} ${look}`;
+  };
+
+  /**
+   * @param {Axis} axis the one that is being scrolled
+   * @returns {Map<string, Sighting>}
+   */
+  const look = (axis) => {
+    for (const element of [...touchedElements(tracker.take()), ...animated]) watched.add(element);
+    const found = new Map();
+    if (!watched.size) return found;
+    const scrolled = scrollPosition(scroller, axis) - lastPosition[AXES.indexOf(axis)];
+    const [bandStart, bandEnd] = clearBand(scroller, axis);
+    const band = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity, [axis.start]: bandStart, [axis.end]: bandEnd };
+    const floating = surveyed().floating.filter((other) => !holds(other, scroller));
+    for (const element of watched) {
+      const extent = extentOf(element);
+      const own = element.isConnected && !isMasked(element) && clipOf(element);
+      if (!own || !overlap(extent, own)) {
+        watched.delete(element);
+        continue;
+      }
+      const floats = !holds(scroller, element) || floating.some((other) => holds(other, element));
+      const clip = floats ? own : overlap(own, band);
+      const shown = clip && overlap(extent, clip);
+      if (!shown) continue;
+      const [key, part] = [keyOf(element, extent, floats), fractionsOf(shown, extent)];
+      const before = sightings.get(key);
+      const speed = before && scrolled
+        ? AXES.map(({ start }) => (extent[start] - before.extent[start]) / scrolled)
+        : (before?.speed ?? AXES.map((other) => (other === axis && !floats ? -1 : 0)));
+      found.set(key, { extent, clip, part, speed, unshot: unshotPiece(part, shotParts.get(key) ?? [], extent) });
+    }
+    return found;
+  };
+
+  /** @param {Map<string, Sighting>} now */
+  const keep = (now) => {
+    sightings = now;
+    lastPosition = AXES.map((axis) => scrollPosition(scroller, axis));
+  };
+
+  return {
+    hasScrollAnimations: animated.size > 0,
+    stop: tracker.stop,
+
+    /**
+     * Looks after a scroll. Unless all is `fine`, the scroller has to go back to where it was.
+     * @param {Axis} axis
+     * @param {boolean} canSlowDown
+     * @returns {"fine" | "lost" | "skipped"} `skipped` is a stretch of a fast element that never showed
+     */
+    check(axis, canSlowDown) {
+      const now = look(axis);
+      for (const [key, { part, unshot }] of sightings) {
+        const later = now.get(key);
+        const isApart = (/** @type {Axis} */ { start, end }) => {
+          const gap = later && Math.max(later.part[start] - part[end], part[start] - later.part[end]);
+          return later && Number(gap) * (later.extent[end] - later.extent[start]) > SLACK;
+        };
+        if (canSlowDown && AXES.some(isApart)) return "skipped";
+        if (unshot && (!later || axesOutside(unshot, later.part, later.extent).length)) return "lost";
+      }
+      keep(now);
+      return "fine";
+    },
+
+    /**
+     * Whether scrolling on by this much would carry something out of view that no shot has.
+     * @param {number} distance
+     */
+    wouldLose(distance) {
+      return [...sightings.values()].some(({ extent, clip, unshot, speed: [x, y] }) => {
+        const moved = { left: extent.left + x * distance, right: extent.right + x * distance,
+          top: extent.top + y * distance, bottom: extent.bottom + y * distance };
+        return unshot && axesOutside(unshot, fractionsOf(clip, moved), extent).length > 0;
+      });
+    },
+
+    /** @param {Axis} axis */
+    lookAgain: (axis) => keep(look(axis)),
+
+    /** @param {Axis} axis */
+    noteShot(axis) {
+      keep(look(axis));
+      for (const [key, sighting] of sightings) {
+        // Only the latest few can still be in view.
+        shotParts.set(key, [...(shotParts.get(key) ?? []).slice(-15), sighting.part]);
+        sighting.unshot = undefined;
+      }
+    },
+  };
+}

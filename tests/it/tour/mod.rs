@@ -1,0 +1,80 @@
+//! All that is painted while a person waits and scrolls is in some shot, and in as few as it takes.
+//! Each page of `site/` has one thing that is easy to miss, in the colour `#123456`.
+
+use crate::support::{Project, Run, repository};
+
+fn with_another_colour(page: &str, more_config: &str) -> Run {
+    let (project, site) = (Project::new(), repository("tests/it/tour/site"));
+    project.copy(&site, "old").copy(&site, "new").replace(&format!("new/{page}"), "#123456", "#d00000");
+    project.write("parity.toml", format!("{more_config}\n[profiles.small]\nviewport = [480, 400]"));
+    project.parity(&["--base-build", "old", "--candidate-build", "new", "--only", page])
+}
+
+/// Gives the number of views.
+fn assert_seen(page: &str) -> usize {
+    let run = with_another_colour(page, "").exits(1).says("rgb(18, 52, 86) → rgb(208, 0, 0)");
+    assert_eq!(run.with_status("fail"), [format!("{page}/small/page/pixels")]);
+    assert_eq!(run.report["gaps"], serde_json::json!([]));
+    run.result(page, "pixels")["evidence"]["views"].as_array().unwrap().len()
+}
+
+#[test]
+fn what_shows_only_between_two_views() {
+    assert_seen("reveal.html");
+}
+
+#[test]
+fn a_strip_that_outruns_the_scroll() {
+    assert_seen("strip.html");
+}
+
+#[test]
+fn what_a_scroll_timeline_shows() {
+    assert_seen("timeline.html");
+}
+
+#[test]
+fn the_page_behind_a_dialog_that_locks_it() {
+    assert_seen("locked.html");
+}
+
+#[test]
+fn a_pane_that_scrolls_on_the_wheel() {
+    assert_seen("pane.html");
+}
+
+#[test]
+fn rows_that_only_the_wheel_brings_into_the_dom() {
+    assert_seen("editor.html");
+}
+
+#[test]
+fn a_toast_that_is_gone_by_the_capture() {
+    assert_eq!(assert_seen("toast.html"), 2);
+}
+
+#[test]
+fn a_button_in_the_margin_costs_a_view_only_where_it_hides_something() {
+    assert_eq!(assert_seen("button.html"), 6);
+}
+
+#[test]
+fn blocks_of_code_scroll_together() {
+    assert_eq!(assert_seen("code.html"), 2);
+}
+
+#[test]
+fn panes_and_dialogs_are_left_as_they_were() {
+    for page in ["pane.html", "editor.html", "locked.html"] {
+        let config = format!(
+            "[[scenario]]\nname = '{page}'\nsteps = [{{ goto = '/{page}' }}, {{ capture = 'before', area = 'viewport' }}, \
+             {{ capture = 'page' }}, {{ capture = 'after', area = 'viewport' }}]"
+        );
+        let run = with_another_colour(page, &config).exits(1);
+        let pixels = run.results().iter().filter(|result| result["layer"] == "pixels");
+        let [before, _, after] = Vec::from_iter(pixels.map(|result| &result["candidate"]))[..] else {
+            panic!()
+        };
+        assert_eq!(before, after, "{page}");
+    }
+}
