@@ -14,7 +14,7 @@ use super::{
     backend::Backend,
     halt::{Halt, Result},
     inspector::Inspector,
-    scheduler::{Progress, Scheduler},
+    scheduler::{Progress, Purpose, Scheduler},
     windows::Windows,
 };
 use crate::{
@@ -102,7 +102,9 @@ impl Page {
     pub async fn settle(&mut self, duration: Duration) -> Result<()> {
         // The sampler may settle too, and must not be called from there.
         let sampler = self.sampler.take();
-        let mut stretch = self.scheduler.begin(duration, sampler.is_some());
+        let mut stretch = self
+            .scheduler
+            .begin(duration, if sampler.is_some() { Purpose::Sampling } else { Purpose::Resting });
         while self.scheduler.run(&mut self.windows, &mut stretch).await? == Progress::Paused {
             if let Some(sampler) = sampler.as_ref().filter(|_| self.is_shown()) {
                 sampler.sample(self).await?;
@@ -120,6 +122,13 @@ impl Page {
     pub async fn draw_and_settle(&mut self, duration: Duration) -> Result<()> {
         self.scheduler.request_frame(self.windows.current_id());
         self.settle(duration).await
+    }
+
+    /// The same, at a scroll position that is only passed through.
+    pub async fn draw_and_pass(&mut self, duration: Duration) -> Result<()> {
+        self.scheduler.request_frame(self.windows.current_id());
+        let mut stretch = self.scheduler.begin(duration, Purpose::Passing);
+        self.scheduler.run(&mut self.windows, &mut stretch).await.map(drop)
     }
 
     /// Comes before input or a script, either of which may open a document.

@@ -1,9 +1,6 @@
 //! Carries out a tour, which shows every view that scrolling reaches. `page/inspector/tour.js` plans it.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    time::Duration,
-};
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -80,9 +77,13 @@ impl<'a, 'rules> Tour<'a, 'rules> {
             let Some(order) = self.call(frame, "nextOrder", json!([])).await? else { return Ok(()) };
             has_just_shot = matches!(order, Order::Shoot { .. });
             match order {
-                Order::Rest => self.settle_after_scroll(action).await?,
+                Order::Rest => {
+                    self.note_scroll().await?;
+                    self.page.draw_and_settle(action).await?;
+                }
                 Order::Pass => {
-                    self.settle_after_scroll(action / PASSES_IN_AN_ACTION).await?;
+                    self.note_scroll().await?;
+                    self.page.draw_and_pass(action / PASSES_IN_AN_ACTION).await?;
                     self.views.add_dom(self.page).await?;
                 }
                 Order::Shoot { .. } if self.views.count() >= MOST_SHOTS => {
@@ -105,12 +106,12 @@ impl<'a, 'rules> Tour<'a, 'rules> {
         }
     }
 
-    async fn settle_after_scroll(&mut self, duration: Duration) -> Result<()> {
+    async fn note_scroll(&mut self) -> Result<()> {
         self.toured.scrolled = true;
         // Otherwise whatever scrolls under the pointer would be hovered.
         if !self.devices.pointer(self.page).is_down {
             self.devices.leave(self.page).await?;
         }
-        self.page.draw_and_settle(duration).await
+        Ok(())
     }
 }

@@ -75,6 +75,7 @@ pub struct Stretch {
     until: u64,
     /// When it next pauses, if it does.
     pause: Option<u64>,
+    ends_drawn: bool,
     /// When the clock last moved.
     since: Instant,
     listened: Duration,
@@ -91,6 +92,15 @@ enum Next {
     Look,
     Act(Place, Act),
     Stop(Progress),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Resting,
+    /// It also pauses in each second after which more is due.
+    Sampling,
+    /// Nothing is shot at its end, so what changed need not be drawn.
+    Passing,
 }
 
 #[derive(Debug, PartialEq)]
@@ -139,12 +149,12 @@ impl Scheduler {
         self.gaps.iter().map(|(kind, detail)| Gap::new(*kind, detail))
     }
 
-    /// With `pauses`, a stretch that is longer than a second pauses in each second after which more is due.
-    pub fn begin(&mut self, duration: Duration, pauses: bool) -> Stretch {
+    pub fn begin(&mut self, duration: Duration, purpose: Purpose) -> Stretch {
         self.gaps.clear();
         Stretch {
             until: self.time + duration.as_millis() as u64,
-            pause: pauses.then_some(self.time + BETWEEN_PAUSES),
+            pause: (purpose == Purpose::Sampling).then_some(self.time + BETWEEN_PAUSES),
+            ends_drawn: purpose != Purpose::Passing,
             since: Instant::now(),
             listened: Duration::ZERO,
             redirects: 0,
@@ -325,7 +335,9 @@ impl Scheduler {
         let finished = ready.is_none() && self.time >= end;
         // A window's first place is its top frame.
         for place in statuses.iter().filter_map(|(place, _)| place.as_ref()) {
-            if self.owed_frames.remove(&place.window) || (finished && self.changed.contains(&place.window)) {
+            if self.owed_frames.remove(&place.window)
+                || (finished && stretch.ends_drawn && self.changed.contains(&place.window))
+            {
                 self.changed.remove(&place.window);
                 return Next::Act(place.clone(), Act::Draw);
             }

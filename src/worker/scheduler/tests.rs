@@ -105,7 +105,7 @@ struct Fixture {
     windows: Windows,
     requests: OpenRequests,
     scheduler: Scheduler,
-    pauses: bool,
+    purpose: Purpose,
 }
 
 impl Fixture {
@@ -118,12 +118,18 @@ impl Fixture {
         let mut windows = Windows::open(Arc::new(fake.clone()), Arc::default(), timeout).await.unwrap();
         windows.note_navigation();
         let job = Job { timing: Timing { timeout, ..Timing::default() }, ..Job::default() };
-        Self { fake, windows, scheduler: Scheduler::new(&job, requests.clone()), requests, pauses: false }
+        Self {
+            fake,
+            windows,
+            scheduler: Scheduler::new(&job, requests.clone()),
+            requests,
+            purpose: Purpose::Resting,
+        }
     }
 
     /// What happened meanwhile.
     async fn settle(&mut self, milliseconds: u64) -> Result<Vec<String>> {
-        let mut stretch = self.scheduler.begin(Duration::from_millis(milliseconds), self.pauses);
+        let mut stretch = self.scheduler.begin(Duration::from_millis(milliseconds), self.purpose);
         while self.scheduler.run(&mut self.windows, &mut stretch).await? == Progress::Paused {
             self.fake.page().log.push(format!("pause {}", self.scheduler.time));
         }
@@ -216,7 +222,7 @@ async fn a_new_document_gets_the_time_of_a_load_but_not_without_end() {
 #[tokio::test]
 async fn a_long_stretch_pauses_each_second_while_more_is_due() {
     let page = FakePage { timers: vec![500, 2500, 5500, 60_000], ..FakePage::default() };
-    let mut fixture = Fixture { pauses: true, ..Fixture::new(page).await };
+    let mut fixture = Fixture { purpose: Purpose::Sampling, ..Fixture::new(page).await };
     let expected = ["timer 512", "draw 992", "pause 992", "pause 1984", "timer 2512", "draw 5000"];
     assert_eq!(fixture.settle(5000).await.unwrap(), expected);
     assert_eq!(fixture.settle(1000).await.unwrap(), ["timer 5504", "draw 6000"]);

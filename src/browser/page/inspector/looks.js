@@ -13,7 +13,10 @@ function withoutNumbers(text) {
  * @param {string} text
  */
 function lookOf(element, text) {
-  const attributes = attributesOf(element).map(([name, value]) => `${name}=${/^(class|src|srcset)$/.test(name) ? value : withoutNumbers(value)}`);
+  const attributes = attributesOf(element).map(([name, value]) => {
+    const steady = name === "style" ? value.replace(/(^|\s)opacity:[^;]*;?/, "").trim() : value;
+    return `${name}=${/^(class|src|srcset)$/.test(name) ? steady : withoutNumbers(steady)}`;
+  });
   return [element.localName, ...attributes, text].join("\n");
 }
 

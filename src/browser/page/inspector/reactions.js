@@ -14,6 +14,7 @@
 
 /** In pixels. Scroll positions are whole numbers, and boxes are not. */
 const SLACK = 2;
+const FAINT = " (faint)";
 
 /**
  * Asks the page's own world whether its scripts have taken no notice since the last call.
@@ -94,7 +95,7 @@ function followReactions(scroller) {
     // A style sheet's transition ends by itself. Only an opacity that follows the scroll is a state.
     const fades = animated.has(element) || element.getAttribute("style")?.includes("opacity");
     const look = lookOf(element, withoutNumbers(ownTextOf(element)));
-    return `${names.get(element)} ${Boolean(fades && isFaint(element))} ${look}`;
+    return `${names.get(element)} ${look}${fades && isFaint(element) ? FAINT : ""}`;
   };
 
   /**
@@ -114,6 +115,9 @@ function followReactions(scroller) {
       const own = element.isConnected && !isMasked(element) && clipOf(element);
       if (!own || !overlap(extent, own)) {
         watched.delete(element);
+        // What lay over its parent and is now gone has uncovered that.
+        const { display, position } = getComputedStyle(element);
+        if (display === "none" && position === "absolute" && element.parentElement) watched.add(element.parentElement);
         continue;
       }
       const floats = !holds(scroller, element) || floating.some((other) => holds(other, element));
@@ -149,7 +153,8 @@ function followReactions(scroller) {
     check(axis, canSlowDown) {
       const now = look(axis);
       for (const [key, { part, unshot }] of sightings) {
-        const later = now.get(key);
+        // An element that fades in loses nothing by that.
+        const later = now.get(key) ?? (key.endsWith(FAINT) ? now.get(key.slice(0, -FAINT.length)) : undefined);
         const isApart = (/** @type {Axis} */ { start, end }) => {
           const gap = later && Math.max(later.part[start] - part[end], part[start] - later.part[end]);
           return later && Number(gap) * (later.extent[end] - later.extent[start]) > SLACK;

@@ -1,5 +1,5 @@
 // Walks one scroller through every view of its content, row by row.
-/* global AXES, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, pageIgnored, followReactions */
+/* global AXES, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, pageIgnored, followReactions */
 /* exported REST, PASS, MOST_GROWTH, gapOrder, beginWalk, endWalk, goToStart, jumpOn, walkThrough */
 
 /**
@@ -217,9 +217,11 @@ function* rollTowards(walk, reactions, { lane, from, to, length }) {
 function* walkThrough(walk, atEachStop) {
   if (!walk.lanes.some((lane) => lane.scrolls)) return yield* atEachStop();
   const reactions = followReactions(walk.element);
-  walk.reacts = reactions.hasScrollAnimations;
   try {
+    // An event with no move changes nothing, and shows most pages that follow the scroll before the first jump.
     pageIgnored("scroll");
+    (isPage(walk.element) ? document : walk.element).dispatchEvent(new Event("scroll", { bubbles: isPage(walk.element) }));
+    walk.reacts = !pageIgnored("scroll") || reactions.hasScrollAnimations;
     // Where it stands at its start, that view has been shot.
     let hasMoved = goToStart(walk);
     if (hasMoved) yield REST;
@@ -243,7 +245,7 @@ function* walkThrough(walk, atEachStop) {
         if (!walk.reacts) continue;
         // The jump may have passed over what the page shows on the way.
         scrollLane(walk, move.lane, move.from);
-        yield PASS;
+        yield REST;
         reactions.lookAgain(move.lane.axis);
       }
       yield* rollTowards(walk, reactions, move);
