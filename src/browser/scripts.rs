@@ -19,7 +19,7 @@ pub const REALM: &str = bundle!("main":
 /// Looks at the page, from a world that the page can't reach.
 pub const INSPECTOR: &str = bundle!("inspector":
     "changes" "tree" "passwords" "roles" "locate" "aim" "rules" "snapshot" "stills" "scrollers" "covers" "looks"
-    "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets" "api");
+    "offscreen" "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets" "api");
 
 /// The object that `REALM` leaves in the main world.
 pub const CONTROL: &str = "globalThis[Symbol.for('parity')]";

@@ -65,6 +65,8 @@ pub enum RequestKind {
     /// `fetch` or `XMLHttpRequest`.
     #[default]
     Fetch,
+    /// A script or a `fetch`, to an outside host for which the browser doesn't say.
+    Unknown,
     /// An EventSource or a WebSocket.
     Channel,
     /// A write whose answer the page can't read.

@@ -1,9 +1,14 @@
 //! States that come and go before a capture, such as a toast or a carousel's first slide.
 //!
 //! Nothing says that a state is about to go. So each is shot while a timer or an animation could still
-//! end it, and the shot is kept if the state is gone by the capture.
+//! end it, and the shot is kept if the state is gone by the capture. Outside the viewport that would cost a
+//! tour in each second. There the job is played again, now knowing when and where to look.
 
-use std::{cell::RefCell, collections::HashSet};
+use std::{
+    cell::{Cell, RefCell},
+    collections::{BTreeMap, HashSet},
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use serde_json::json;
@@ -17,12 +22,19 @@ use super::{
 };
 use crate::model::job::Job;
 
+/// By the number of a sample, the elements outside the viewport to shoot then.
+pub type Visits = BTreeMap<usize, Vec<usize>>;
+
 pub struct EarlierStates {
     job: Job,
     /// The capture that they lead up to.
     capture: String,
     blobs: Blobs,
+    /// What a play before this one missed.
+    visits: Option<Visits>,
+    count: Cell<usize>,
     samples: RefCell<Vec<Sample>>,
+    visited: RefCell<Vec<Recorded>>,
 }
 
 struct Sample {
@@ -32,8 +44,33 @@ struct Sample {
 }
 
 impl EarlierStates {
-    pub fn new(job: &Job, capture: &str, blobs: Blobs) -> Self {
-        Self { job: job.clone(), capture: capture.into(), blobs, samples: RefCell::default() }
+    pub fn new(job: &Job, capture: &str, blobs: Blobs, visits: Option<Visits>) -> Self {
+        let (count, samples, visited) = Default::default();
+        Self { job: job.clone(), capture: capture.into(), blobs, visits, count, samples, visited }
+    }
+
+    /// What came and went outside the viewport, unless this play has been told of that.
+    pub async fn missed(&self, page: &Page) -> Result<Option<Visits>> {
+        if self.visits.is_some() || self.count.get() == 0 {
+            return Ok(None);
+        }
+        let missed: Vec<_> = page.inspector().call_on_top("missedOffScreen").await?;
+        Ok((!missed.is_empty()).then(|| missed.into_iter().collect()))
+    }
+
+    async fn record(&self, page: &mut Page, label: String) -> Result<Recorded> {
+        let camera = Camera::new(self.blobs.clone(), &self.job, &self.capture);
+        Views::begin(page, &self.job.rules, camera, label).await?.end(page).await
+    }
+
+    async fn visit(&self, page: &mut Page, element: usize, label: String) -> Result<()> {
+        let top = page.inspector().top_frame().await?.id;
+        page.inspector().call::<()>(&top, "visitElement", json!([element])).await?;
+        page.draw_and_settle(Duration::ZERO).await?;
+        let recorded = self.record(page, label).await?;
+        self.visited.borrow_mut().push(recorded);
+        page.inspector().call_on_top::<()>("endVisit").await?;
+        page.draw_and_settle(Duration::ZERO).await
     }
 
     /// The states that showed something which neither the page as it stands, nor a later one of them, does.
@@ -48,22 +85,26 @@ impl EarlierStates {
                 is_gone
             });
         }
-        Ok(samples.into_iter().rev().map(|sample| sample.recorded).collect())
+        Ok(samples.into_iter().rev().map(|sample| sample.recorded).chain(self.visited.take()).collect())
     }
 }
 
 #[async_trait(?Send)]
 impl Sampler for EarlierStates {
     async fn sample(&self, page: &mut Page) -> Result<()> {
-        let looks = visible_looks(page).await?;
-        let count = self.samples.borrow().len();
-        if self.samples.borrow().iter().any(|sample| looks.is_subset(&sample.looks)) {
-            return Ok(());
+        let (looks, number) = (visible_looks(page).await?, self.count.get() + 1);
+        self.count.set(number);
+        if !self.samples.borrow().iter().any(|sample| looks.is_subset(&sample.looks)) {
+            let recorded = self.record(page, format!("earlier {number}")).await?;
+            self.samples.borrow_mut().push(Sample { looks, recorded });
         }
-        let camera = Camera::new(self.blobs.clone(), &self.job, &self.capture);
-        let views = Views::begin(page, &self.job.rules, camera, format!("earlier {}", count + 1)).await?;
-        let recorded = views.end(page).await?;
-        self.samples.borrow_mut().push(Sample { looks, recorded });
+        let Some(visits) = &self.visits else {
+            let top = page.inspector().top_frame().await?.id;
+            return page.inspector().call(&top, "noteOffScreen", json!([number])).await;
+        };
+        for (element, place) in visits.get(&number).into_iter().flatten().zip(1..) {
+            self.visit(page, *element, format!("earlier {number}, scrolled {place}")).await?;
+        }
         Ok(())
     }
 }

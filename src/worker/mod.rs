@@ -28,7 +28,7 @@ mod tour;
 mod views;
 mod windows;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use anyhow::{Context as _, Result, anyhow};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -37,10 +37,11 @@ use self::{
     app::{App, fresh_folder},
     backend::Backend,
     blobs::Blobs,
+    earlier::Visits,
     gateway::{Gateway, Traffic},
     halt::Halt,
     page::Page,
-    player::Player,
+    player::{Played, Player},
     scheduler::Scheduler,
     windows::Windows,
 };
@@ -87,11 +88,22 @@ struct Worker {
 
 impl Worker {
     async fn capture(&mut self, job: Job) -> Result<Reply> {
-        let job = Arc::new(job);
+        let (job, mut visits) = (Arc::new(job), BTreeMap::new());
+        loop {
+            match self.play(&job, &visits).await? {
+                Ok(Played::Done(outcome)) => return Ok(Reply::Captured(outcome)),
+                Ok(Played::Missed { capture, visits: more }) => _ = visits.insert(capture, more),
+                Err(no_engine) => return Ok(Reply::NoEngine { reason: format!("{no_engine:#}") }),
+            }
+        }
+    }
+
+    /// The inner error says why the engine would not start.
+    async fn play(&mut self, job: &Arc<Job>, visits: &BTreeMap<String, Visits>) -> Result<Result<Played>> {
         let mut app = App::start(&self.setup, job.now, self.gateway.address())?;
         let browser = match self.take_browser(&job.profile).await {
             Ok(browser) => browser,
-            Err(error) => return Ok(Reply::NoEngine { reason: format!("{error:#}") }),
+            Err(error) => return Ok(Err(error)),
         };
         app.ready().await?;
 
@@ -105,26 +117,29 @@ impl Worker {
             blobs.clone(),
         ));
         let _serving = self.gateway.serve(traffic.clone());
-        let script = scheduler::realm_script(&job);
+        let script = scheduler::realm_script(job);
         let context = browser.open(&job.profile, &script, witness.clone()).await;
         let context: Arc<dyn Context> =
             context.with_context(|| format!("{} would not open a window", job.profile.engine))?.into();
 
-        let mut outcome =
-            match open_page(&job, context.clone(), witness.clone(), Backend::new(traffic, app)).await {
-                Ok(page) => Player::new(&job, page, witness, blobs).play().await?,
+        let mut played =
+            match open_page(job, context.clone(), witness.clone(), Backend::new(traffic, app)).await {
+                Ok(page) => Player::new(job, visits, page, witness, blobs).play().await?,
                 Err(Halt { kind, reason }) => {
                     let stop = Stop { step: 0, kind, reason, screenshot: None, log: String::new() };
-                    Outcome { stop: Some(stop), ..Outcome::default() }
+                    Played::Done(Box::new(Outcome { stop: Some(stop), ..Outcome::default() }))
                 }
             };
-        outcome.browser = browser.info();
-        // After a hang or a crash, only a new browser is known to be sound.
-        let sound = outcome.stop.as_ref().is_none_or(|stop| stop.kind != StopKind::NotRun);
+        let mut sound = true;
+        if let Played::Done(outcome) = &mut played {
+            outcome.browser = browser.info();
+            // After a hang or a crash, only a new browser is known to be sound.
+            sound = outcome.stop.as_ref().is_none_or(|stop| stop.kind != StopKind::NotRun);
+        }
         if sound && matches!(tokio::time::timeout(CLOSE_LIMIT, context.close()).await, Ok(Ok(()))) {
             self.browser = Some(browser);
         }
-        Ok(Reply::Captured(Box::new(outcome)))
+        Ok(Ok(played))
     }
 
     async fn take_browser(&mut self, profile: &Profile) -> Result<Box<dyn Browser>> {

@@ -1,6 +1,6 @@
 //! Plays a job's steps in order, and makes its outcome.
 
-use std::{rc::Rc, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, rc::Rc, sync::Arc, time::Duration};
 
 use tracing::debug;
 
@@ -9,7 +9,7 @@ use super::{
     blobs::Blobs,
     capture::{CaptureStep, Captured},
     checks,
-    earlier::EarlierStates,
+    earlier::{EarlierStates, Visits},
     halt::{Halt, Result},
     input::{InputDevices, upload},
     locate,
@@ -36,6 +36,15 @@ use crate::{
 /// How long a page that has just failed gets for its picture.
 const LAST_SHOT_LIMIT: Duration = Duration::from_secs(10);
 
+pub enum Played {
+    Done(Box<Outcome>),
+    /// The job has to be played again, with these visits before this capture.
+    Missed {
+        capture: String,
+        visits: Visits,
+    },
+}
+
 pub struct Player<'a> {
     job: &'a Job,
     page: Page,
@@ -47,22 +56,45 @@ pub struct Player<'a> {
     expected_status: Option<u16>,
     /// What the step before a capture showed for a while.
     earlier: Option<Rc<EarlierStates>>,
+    /// By capture.
+    visits: &'a BTreeMap<String, Visits>,
     outcome: Outcome,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(job: &'a Job, page: Page, witness: Arc<Witness>, blobs: Blobs) -> Self {
+    pub fn new(
+        job: &'a Job,
+        visits: &'a BTreeMap<String, Visits>,
+        page: Page,
+        witness: Arc<Witness>,
+        blobs: Blobs,
+    ) -> Self {
         let passwords = Passwords::default();
         let devices = InputDevices::new(job.profile.touch, passwords.clone());
         let outcome = Outcome { rule_matches: vec![0; job.rules.len()], ..Outcome::default() };
-        Self { job, page, devices, passwords, witness, blobs, expected_status: None, earlier: None, outcome }
+        Self {
+            job,
+            page,
+            devices,
+            passwords,
+            witness,
+            blobs,
+            expected_status: None,
+            earlier: None,
+            visits,
+            outcome,
+        }
     }
 
-    pub async fn play(mut self) -> anyhow::Result<Outcome> {
+    pub async fn play(mut self) -> anyhow::Result<Played> {
         for (index, step) in self.job.steps.iter().enumerate() {
             // What follows the quote may be a password that is typed.
             debug!("step {}: {}", index + 1, step.label.split('"').next().unwrap_or_default());
-            let played = self.play_step(index, step).await;
+            let played = match self.missed_before(step).await {
+                Ok(Some(missed)) => return Ok(missed),
+                Ok(None) => self.play_step(index, step).await,
+                Err(halt) => Err(halt),
+            };
             // A crash of the app explains whatever else went wrong.
             if let Err(halt) = self.page.backend_mut().check_processes().and(played) {
                 self.outcome.stop = Some(self.stop_at(index, halt).await?);
@@ -75,7 +107,7 @@ impl<'a> Player<'a> {
         self.outcome.later_problems = self.close_record([]);
         self.outcome.footprint = self.page.backend().traffic().recorder().read(Footprint::clone);
         scrub(&mut self.outcome, &self.job.rules, &self.passwords)?;
-        Ok(self.outcome)
+        Ok(Played::Done(Box::new(self.outcome)))
     }
 
     /// Puts what the witness saw since the last capture into the footprint, and gives the problems.
@@ -113,12 +145,24 @@ impl<'a> Player<'a> {
         let acts = !only_looks(step) && !matches!(step.action, Action::Capture { .. } | Action::Wait { .. });
         let sampler = match later.iter().find(|step| !only_looks(step)).map(|step| &step.action) {
             Some(Action::Capture { name, area: Area::Page, .. }) if acts => {
-                let earlier = Rc::new(EarlierStates::new(self.job, name, self.blobs.clone()));
+                let earlier = Rc::new(EarlierStates::new(
+                    self.job,
+                    name,
+                    self.blobs.clone(),
+                    self.visits.get(name).cloned(),
+                ));
                 Some(self.earlier.insert(earlier).clone() as Rc<dyn Sampler>)
             }
             _ => None,
         };
         self.page.set_sampler(sampler);
+    }
+
+    async fn missed_before(&self, step: &Step) -> Result<Option<Played>> {
+        let (Action::Capture { name, .. }, Some(earlier)) = (&step.action, &self.earlier) else {
+            return Ok(None);
+        };
+        Ok(earlier.missed(&self.page).await?.map(|visits| Played::Missed { capture: name.clone(), visits }))
     }
 
     async fn collect_effects(&self) -> Result<()> {

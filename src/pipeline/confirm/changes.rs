@@ -45,10 +45,15 @@ pub fn add(known: &mut Changes, more: Changes) {
     }
 }
 
+/// Whether other captures show all of these changes, and account for them. Things that only moved can be
+/// moved alike by different edits, so they account for nothing by themselves.
 pub fn are_confirmed(changes: Option<&Changes>, confirmed: &Changes) -> bool {
-    changes.is_some_and(|changes| {
-        !changes.is_empty() && changes.keys().all(|change| confirmed.contains_key(change))
-    })
+    let Some(changes) = changes.filter(|changes| !changes.is_empty()) else { return false };
+    let Some(causes) = changes.keys().map(|change| confirmed.get(change)).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
+    let causes = Vec::from_iter(causes.into_iter().flatten());
+    causes.is_empty() || causes.iter().any(|cause| !cause.follows)
 }
 
 /// Which tasks to capture again, so that each change that isn't confirmed yet is in one of them. Those with
@@ -78,6 +83,14 @@ mod tests {
         let tasks = [Some("a"), Some("ab"), None, Some("b"), Some("ac"), Some("d"), Some(""), None]
             .map(|names| names.map(changes));
         assert_eq!(choose(&tasks, &changes("d")), [false, true, true, false, true, false, true, true]);
+    }
+
+    #[test]
+    fn what_only_moved_does_not_account_for_another_capture() {
+        let cause = |name, follows| (Digest::of([name]), vec![Cause { follows, ..Cause::default() }]);
+        let confirmed = Changes::from([cause(b'e', false), cause(b'm', true)]);
+        assert!(are_confirmed(Some(&changes("em")), &confirmed));
+        assert!(!are_confirmed(Some(&changes("m")), &confirmed));
     }
 
     #[test]

@@ -102,7 +102,7 @@ impl<'a> Comparer<'a> {
         for trial in &settled {
             changes::add(&mut confirmed, changes_in(&trial.results).unwrap_or_default());
         }
-        // Where a chosen task turns out unstable, each that relied on it is confirmed by itself.
+        // A chosen task may turn out unstable, or not to account for another. That one is then confirmed by itself.
         for is_first_round in [true, false] {
             let shown = Vec::from_iter(open.iter().map(|trial| changes_in(&trial.results)));
             let chosen = match is_first_round {

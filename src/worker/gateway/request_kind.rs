@@ -42,8 +42,8 @@ fn without_fetch_metadata(method: &Method, address: &str, accept: &str) -> Reque
         (_, named) if named.contains("font") => RequestKind::Font,
         (_, named) if named.starts_with("video/") || named.starts_with("audio/") => RequestKind::Media,
         (wanted, named) if wanted.contains("json") || named.contains("json") => RequestKind::Fetch,
-        // A page can least do without a script, so that is the safe guess.
-        _ => RequestKind::Script,
+        (_, named) if named.contains("javascript") => RequestKind::Script,
+        _ => RequestKind::Unknown,
     }
 }
 
@@ -61,7 +61,8 @@ mod tests {
             ("/next.js", "sec-purpose", "prefetch", Browser),
             ("http://cdn.test/ui", "accept", "text/css,*/*;q=0.1", Style),
             ("http://cdn.test/a.woff2?v=1", "accept", "*/*", Font),
-            ("http://cdn.test/view", "accept", "*/*", Script),
+            ("http://cdn.test/view.js", "accept", "*/*", Script),
+            ("http://cdn.test/view", "accept", "*/*", Unknown),
         ] {
             let headers = HeaderMap::from_iter([(name.parse().unwrap(), value.parse().unwrap())]);
             assert_eq!(request_kind(&Method::GET, address, &headers), expected, "{address}");

@@ -54,6 +54,11 @@ fn a_toast_that_is_gone_by_the_capture() {
 }
 
 #[test]
+fn a_first_slide_below_the_first_view() {
+    assert_eq!(assert_seen("slides.html"), 4);
+}
+
+#[test]
 fn a_button_in_the_margin_costs_a_view_only_where_it_hides_something() {
     assert_eq!(assert_seen("button.html"), 6);
 }

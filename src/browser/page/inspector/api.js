@@ -1,7 +1,8 @@
 // What the worker may call. Nothing here is asynchronous, so it all works where scripts are off.
 /* global adoptRoot, allRoots, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
-   paintsSomething, unseen, pose, unpose, beginTour, nextOrder, endTour, visibleLooks, describe,
+   paintsSomething, unseen, pose, unpose, beginTour, nextOrder, endTour, visibleLooks,
+   noteOffScreen, missedOffScreen, visitElement, endVisit, describe,
    passwords, settleScrollbars, findImages, suppressImages, overriddenImages, restoreImages, geometry */
 
 const firstAddress = location.href;
@@ -50,6 +51,11 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   describe,
 
   visibleLooks,
+  noteOffScreen,
+  missedOffScreen,
+  visitElement,
+  endVisit,
+
   beginTour,
   nextOrder,
   endTour,

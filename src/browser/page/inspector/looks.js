@@ -1,7 +1,7 @@
 // An element's look: its state, less the numbers that an animation runs through. Two moments at which
 // all visible elements have the same looks need only one shot.
 /* global AXES, allElements, attributesOf, ownTextOf, parentOf, isPage, overlap, viewportBox, clientBox */
-/* exported lookOf, withoutNumbers, extentOf, clipOf, isFaint, visibleLooks */
+/* exported lookOf, withoutNumbers, extentOf, clipOf, isFaint, isShownWithin, visibleLooks */
 
 /** @param {string} text */
 function withoutNumbers(text) {
@@ -43,30 +43,37 @@ function extentOf(element) {
 /**
  * The part of the screen in which an element's ancestors let it show.
  * @param {Element} element
+ * @param {Box} [screen] given one, scrollers don't clip, since they can bring the element into it
  * @returns {Box | undefined}
  */
-function clipOf(element) {
+function clipOf(element, screen) {
   /** @type {Box | undefined} */
-  let clip = viewportBox();
+  let clip = screen ?? viewportBox();
   let { position } = getComputedStyle(element);
   for (let above = parentOf(element); clip && above && position !== "fixed"; above = parentOf(above)) {
     const style = getComputedStyle(above);
     // A box that is placed absolutely escapes those that aren't placed at all.
     if (position === "absolute" && style.position === "static" && style.transform === "none") continue;
     position = style.position;
+    if (screen && /auto|scroll/.test(style.overflowY)) break;
     if (style.overflow !== "visible" && !isPage(above) && !/^(inline|contents)$/.test(style.display)) clip = overlap(clip, clientBox(above));
   }
   return clip;
 }
 
-/** The look of each element that is plainly in view. */
+/**
+ * Whether an element is plain to see, in the viewport or in a larger `screen`.
+ * @param {Element} element
+ * @param {Box} [screen]
+ */
+function isShownWithin(element, screen) {
+  const shown = overlap(element.getBoundingClientRect(), screen ?? viewportBox());
+  if (!shown || !element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || isFaint(element)) return false;
+  const clip = clipOf(element, screen);
+  return Boolean(clip && overlap(shown, clip));
+}
+
 function visibleLooks() {
-  const view = viewportBox();
-  const isInView = (/** @type {Element} */ element) => {
-    const shown = overlap(element.getBoundingClientRect(), view);
-    if (!shown || !element.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || isFaint(element)) return false;
-    const clip = clipOf(element);
-    return clip && overlap(shown, clip);
-  };
-  return [...new Set(allElements().filter(isInView).map((element) => lookOf(element, ownTextOf(element).slice(0, 500))))];
+  const visible = allElements().filter((element) => isShownWithin(element));
+  return [...new Set(visible.map((element) => lookOf(element, ownTextOf(element).slice(0, 500))))];
 }

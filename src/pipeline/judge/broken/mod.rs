@@ -77,7 +77,8 @@ pub fn gaps(case: Case, round: Round, builds: &Builds, same_inputs: bool) -> Vec
         // What only the candidate lacks fails its `errors` result, and its capture shows what people would see.
         let is_shared =
             faults_before.as_ref().is_none_or(|before| before.iter().any(|old| old.kind() == fault.kind()));
-        let is_blocked = matches!(fault.problem, Problem::Blocked { .. });
+        let is_blocked =
+            matches!(fault.problem, Problem::Blocked { .. }) && fault.kind() != Some(RequestKind::Unknown);
         let was_changed = fault.exchange.is_some_and(|exchange| {
             !exchange.is_write() && builds.changed_names.contains(file_name(&path_of(&exchange.address)))
         });

@@ -42,6 +42,7 @@ fn a_fault_of_both_sides_is_a_gap_where_it_could_hide_the_change() {
         (fallback, resource, resource),
         (blocked(Font, "https://cdn.test/a.woff2"), resource, resource),
         (blocked(Document, "https://login.test/"), resource, resource),
+        (blocked(Unknown, "http://cdn.test/view"), resource, resource),
         (got(Fetch, "/api", 404, ""), None, script),
         (blocked(Channel, "https://live.test/"), None, script),
         (Exchange { answerer: Answerer::Mock, ..got(Fetch, "/api", 500, "") }, None, None),
