@@ -105,7 +105,7 @@ impl Args {
             workspace.progress.stage("looking for outside requests");
             testbed.jobs.set_pins(pins);
             let problems = Mutex::new(BTreeSet::new());
-            testbed.survey(&selection, |_, outcome| {
+            selection.survey(&testbed, |_, outcome| {
                 problems.lock().unwrap_or_else(PoisonError::into_inner).extend(outcome.problems().cloned());
             })?;
             let mut problems = problems.into_inner()?;

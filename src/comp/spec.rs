@@ -15,12 +15,11 @@ use crate::{
     config::Files,
     model::{
         Digest,
-        asset::AssetQuery,
         comp::{Asset, Comp, CompView, Region, RegionKind, Scores, WHOLE_PAGE},
         outcome::Rect,
         plan::{NamedProfile, Scenario},
         profile::Profile,
-        step::{Action, Area, Step},
+        step::{Action, Area, AssetQuery, Step},
     },
 };
 

@@ -4,18 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use globset::GlobBuilder;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use serde::Deserialize;
 
-use super::{Files, scenario::page};
+use super::{Files, fill::PATH_ESCAPES, scenario::page};
 use crate::model::{
     plan::{Plan, Scenario, Serve},
     step::{Action, Step},
 };
-
-/// All that has a meaning in an address, but for the `/` between the parts of a path.
-pub(super) const PATH_ESCAPES: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// The scenarios that one build adds to a resolved plan's own, in the order of their names.
 pub fn discover(plan: &Plan, build: &dyn Files) -> Result<Vec<Scenario>> {

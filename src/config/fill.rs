@@ -9,14 +9,13 @@ use std::{
 
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
-use percent_encoding::utf8_percent_encode;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{
     checks::{self, Refusal, refuse_if},
-    discover::PATH_ESCAPES,
     error::suggestion,
     noise, profiles,
     values::ProjectPath,
@@ -28,6 +27,10 @@ use crate::model::{
     protocol::Exports,
     step::{Action, ClockChange},
 };
+
+/// All that has a meaning in an address, but for the `/` between the parts of a path.
+pub(super) const PATH_ESCAPES: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 const MAX_ITEMS: usize = 10_000;
 const MAX_STEPS_IN_ALL: usize = 200_000;

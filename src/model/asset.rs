@@ -1,4 +1,4 @@
-//! What a worker is asked about an image file in a design comp, and what it answers.
+//! What a worker finds out about an image file in a design comp.
 //!
 //! The worker only suppresses, shoots and restores. What the shots mean is judged outside it.
 
@@ -6,15 +6,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, step::Area};
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct AssetQuery {
-    /// The bytes of the file to suppress, wherever they were served. `None` is every raster image.
-    pub file: Option<Digest>,
-    /// The viewport or an element.
-    pub area: Area,
-}
+use super::Digest;
 
 /// Each shot is a PNG blob.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::asset::AssetQuery;
+use super::Digest;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
@@ -216,6 +216,14 @@ pub enum Area {
     Page,
     Viewport,
     Element(Locator),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AssetQuery {
+    /// The bytes of the file to suppress, wherever they were served. `None` is every raster image.
+    pub file: Option<Digest>,
+    /// The viewport or an element.
+    pub area: Area,
 }
 
 /// Checks on a text. Runs of white space count as one space.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use globset::Glob;
 
 use super::{judge::Case, options::Part, stored::TreeFiles, testbed::Testbed};
@@ -12,6 +12,7 @@ use crate::{
         Digest,
         comp::Comp,
         job::Job,
+        outcome::Outcome,
         plan::{NamedProfile, Plan, Scenario},
         report::{Check, Report, Shard},
         side::Side,
@@ -102,6 +103,22 @@ impl Selection {
             .into_iter()
             .flat_map(|profile| self.scenarios.iter().map(move |sided| Task { sided, profile }));
         pairs.filter(|task| task.case().scenario.runs_in(&task.profile.name)).collect()
+    }
+
+    /// Runs each selected scenario once on each side, with no cache and no judgement.
+    pub fn survey(&self, testbed: &Testbed, seen: impl Fn(&Job, Outcome) + Sync) -> Result<()> {
+        let surveyed = testbed.workspace.host.map(&self.tasks(), |task| {
+            for (side, job) in Side::BOTH.into_iter().zip(&task.jobs(testbed)) {
+                let Some(job) = job else { continue };
+                match testbed.capture(side, job)? {
+                    Ok(outcome) => seen(job, outcome),
+                    Err(_) if task.profile.optional => {}
+                    Err(cause) => return Err(cause).context(format!("{} can't start", job.profile.engine)),
+                }
+            }
+            Ok(())
+        });
+        surveyed.map(drop)
     }
 
     fn names(&self) -> BTreeSet<String> {

@@ -8,7 +8,6 @@ use super::{
     pins,
     pool::{App, NoEngine, Pool, not_run},
     seed::{Seed, Seeder},
-    selection::Selection,
     sides::BuiltSide,
     workspace::Workspace,
 };
@@ -118,22 +117,6 @@ impl<'a> Testbed<'a> {
     pub(super) fn recapture(&self, side: Side, job: &Job, inspect: &[Inspect]) -> Result<Outcome> {
         let answer = self.capture(side, &Job { inspect: inspect.to_vec(), ..job.clone() })?;
         Ok(answer.unwrap_or_else(|NoEngine(reason)| not_run(reason, String::new())))
-    }
-
-    /// Runs each selected scenario once on each side, with no cache and no judgement.
-    pub fn survey(&self, selection: &Selection, seen: impl Fn(&Job, Outcome) + Sync) -> Result<()> {
-        let surveyed = self.workspace.host.map(&selection.tasks(), |task| {
-            for (side, job) in Side::BOTH.into_iter().zip(&task.jobs(self)) {
-                let Some(job) = job else { continue };
-                match self.capture(side, job)? {
-                    Ok(outcome) => seen(job, outcome),
-                    Err(_) if task.profile.optional => {}
-                    Err(cause) => return Err(cause).context(format!("{} can't start", job.profile.engine)),
-                }
-            }
-            Ok(())
-        });
-        surveyed.map(drop)
     }
 
     /// Whether all that this job's outcome rests on is committed, so that others may have it.

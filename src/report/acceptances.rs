@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{folder, groups::place};
+use super::{files, groups::place};
 use crate::model::{
     Digest,
     report::{Check, Layer, Report, Status},
@@ -77,9 +77,9 @@ impl Acceptances {
     pub fn save(&self, folder: &Path) -> Result<()> {
         let path = folder.join(Self::FILE);
         if self.0.is_empty() {
-            return folder::remove(&path);
+            return files::remove(&path);
         }
-        folder::replace(&path, |file| {
+        files::replace(&path, |file| {
             writeln!(file, "{HEADER}\n{VERSION}")?;
             self.0.iter().try_for_each(|entry| Ok(writeln!(file, "{}", serde_json::to_string(entry)?)?))
         })

@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{
     counted,
-    folder::{remove, replace},
+    files::{remove, replace},
 };
 use crate::model::{
     Digest,

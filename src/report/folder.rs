@@ -7,11 +7,8 @@ use std::{
     env,
     ffi::OsString,
     fs::{self, File},
-    io::{self, BufWriter, Read, Write},
-    os::unix::{
-        ffi::{OsStrExt, OsStringExt},
-        fs::PermissionsExt,
-    },
+    io::{self, Read, Write},
+    os::unix::ffi::{OsStrExt, OsStringExt},
     path::{Path, PathBuf},
 };
 
@@ -19,7 +16,11 @@ use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::{Blobs, evidence, groups, html, junit, markdown};
+use super::{
+    Blobs, evidence,
+    files::{remove, replace},
+    groups, html, junit, markdown,
+};
 use crate::model::{
     Digest,
     report::{Report, SCHEMA},
@@ -166,28 +167,4 @@ fn ignore_in_git(folder: &Path, patterns: &str) -> Result<()> {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
         written => written.with_context(|| format!("cannot write {path:?}")),
     }
-}
-
-pub(super) fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("cannot remove {path:?}")),
-    }
-}
-
-/// Writes beside the path and renames, so that no reader meets half a file.
-pub(super) fn replace(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
-    let write = || -> Result<()> {
-        let temporary = tempfile::Builder::new()
-            .prefix(".parity-")
-            .permissions(fs::Permissions::from_mode(0o666))
-            .tempfile_in(path.parent().context("it names no file")?)?;
-        let mut writer = BufWriter::with_capacity(1 << 16, temporary.as_file());
-        fill(&mut writer)?;
-        writer.flush()?;
-        drop(writer);
-        temporary.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {path:?}"))
 }

@@ -3,6 +3,7 @@
 mod acceptances;
 mod evidence;
 mod facts;
+mod files;
 mod folder;
 mod groups;
 mod html;

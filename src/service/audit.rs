@@ -8,7 +8,7 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::session::{Ledger, Snapshot};
+use super::ledger::{Ledger, Snapshot};
 use crate::{
     comp::{
         Project,

@@ -5,6 +5,7 @@
 
 mod audit;
 mod client;
+mod ledger;
 mod protocol;
 mod server;
 mod session;

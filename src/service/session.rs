@@ -3,7 +3,6 @@
 //! All of it is in this process's memory, where a builder can't reach it.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::{Duration, Instant},
 };
@@ -14,11 +13,11 @@ use tokio::sync::Semaphore;
 
 use super::{
     audit::{self, Audit},
+    ledger::{Ledger, Snapshot},
     protocol::{self, Captured, Released, Verified},
 };
 use crate::{
-    comp::evidence::{self, Receipt, Transport},
-    model::report::Check,
+    comp::evidence::{self, Transport},
     pipeline::comp::{Browsers, Gate},
 };
 
@@ -36,22 +35,6 @@ impl From<anyhow::Error> for Refusal {
     fn from(error: anyhow::Error) -> Self {
         Self(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
     }
-}
-
-/// A capture as it was made. Its receipt has the hash of each input and of each file of its evidence.
-pub struct Snapshot {
-    pub receipt: Receipt,
-    pub receipt_hash: String,
-    pub checks: Vec<Check>,
-}
-
-#[derive(Clone, Default)]
-pub struct Ledger {
-    /// By comp.
-    pub latest: BTreeMap<String, Arc<Snapshot>>,
-    /// The comp and the hash of every receipt that was given out.
-    pub issued: BTreeSet<(String, String)>,
-    handles: BTreeMap<String, (Instant, Arc<Snapshot>)>,
 }
 
 pub struct Session {

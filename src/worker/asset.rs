@@ -16,8 +16,9 @@ use super::{
 };
 use crate::model::{
     Digest,
-    asset::{AssetCopy, AssetObservation, AssetQuery, Obstacle},
+    asset::{AssetCopy, AssetObservation, Obstacle},
     job::{Job, address_of},
+    step::AssetQuery,
 };
 
 /// Each costs a shot.
