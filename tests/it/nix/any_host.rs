@@ -129,9 +129,13 @@ impl TwoHosts {
 fn an_emulated_processor_without_avx_draws_the_same() {
     let project = two_sites();
     project.copy(&which::which("qemu-x86_64-static").unwrap(), "../browser/qemu");
+    // An emulated renderer takes 9 GB. A browser's first only holds the clipboard, so it runs as it is.
     let hosts = TwoHosts::new(
         &project,
         r#"case $* in
+        *--type=renderer*) [ -e "/tmp/first.$PPID" ] || { : >"/tmp/first.$PPID"; exec "$real" "$@"; } ;;
+        esac
+        case $* in
         *--type=renderer* | *--type=gpu-process*) exec "$here/qemu" -cpu Nehalem "$real" "$@" ;;
         *--type=*) exec "$real" "$@" ;;
         *) exec "$real" --no-sandbox --no-zygote --browser-subprocess-path="$0" "$@" ;;
