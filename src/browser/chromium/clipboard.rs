@@ -26,7 +26,8 @@ impl ClipboardPage {
         let blank = json!({ "url": "about:blank", "width": 100, "height": 100 });
         let target = root.call("Target.createTarget", blank).await?;
         let attach = json!({ "targetId": target["targetId"], "flatten": true });
-        let page = Self(root.attached(text(&root.call("Target.attachToTarget", attach).await?["sessionId"])));
+        let attached = root.call("Target.attachToTarget", attach).await?;
+        let page = Self(root.attached_for_good(text(&attached["sessionId"])));
         page.0.call("Page.navigate", json!({ "url": url.as_str() })).await?;
         page.0.call("Emulation.setFocusEmulationEnabled", json!({ "enabled": true })).await?;
         page.evaluate(include_str!("../page/effects/clipboard.js")).await?;

@@ -5,7 +5,7 @@ use std::{
     mem::ManuallyDrop,
     net::TcpStream,
     os::fd::FromRawFd,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use chromiumoxide::{
@@ -51,6 +51,7 @@ impl EventMessage for Event {
 type Listener = Box<dyn FnMut(&Event) + Send>;
 /// Each is tagged with its session.
 type SharedCalls = Arc<Mutex<Calls<Option<String>, CallId>>>;
+type VitalSession = Arc<OnceLock<String>>;
 
 struct Command {
     session: Option<String>,
@@ -65,6 +66,7 @@ pub struct Session {
     commands: mpsc::UnboundedSender<Command>,
     calls: SharedCalls,
     listener: Arc<Mutex<Listener>>,
+    vital: VitalSession,
     pub id: Option<String>,
 }
 
@@ -75,14 +77,21 @@ impl Session {
         let (commands, queue) = mpsc::unbounded_channel();
         let listener = Arc::new(Mutex::new(Box::new(|_: &Event| {}) as Listener));
         let calls = Arc::new(Mutex::new(Calls::new()));
-        let exchanging = exchange(connection, queue, calls.clone(), listener.clone());
+        let vital = VitalSession::default();
+        let exchanging = exchange(connection, queue, calls.clone(), listener.clone(), vital.clone());
         let ending = calls.clone();
         tokio::spawn(exchanging.map(move |()| lock(&ending).end(Fault::browser_crashed())));
-        Ok(Self { commands, calls, listener, id: None })
+        Ok(Self { commands, calls, listener, vital, id: None })
     }
 
     pub fn attached(&self, id: &str) -> Self {
         Self { id: Some(id.into()), ..self.clone() }
+    }
+
+    /// For the one target that every job needs: its end counts as the browser's crash.
+    pub fn attached_for_good(&self, id: &str) -> Self {
+        self.vital.get_or_init(|| id.into());
+        self.attached(id)
     }
 
     pub fn check_open(&self) -> Result<()> {
@@ -122,6 +131,7 @@ async fn exchange(
     mut queue: mpsc::UnboundedReceiver<Command>,
     calls: SharedCalls,
     listener: Arc<Mutex<Listener>>,
+    vital: VitalSession,
 ) {
     loop {
         let message = tokio::select! {
@@ -156,6 +166,9 @@ async fn exchange(
                     "Inspector.targetCrashed" => (event.session.as_deref(), Fault::page_crashed()),
                     _ => continue,
                 };
+                if vital.get().is_some_and(|vital| Some(vital.as_str()) == ended) {
+                    return;
+                }
                 lock(&calls).fail(|session| session.as_deref() == ended, fault);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::{fs, os::unix::fs::PermissionsExt, thread, time::Duration};
 
-use rustix::process::{Signal, kill_process};
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::{
     assert_healthy_page_passed, assert_not_run, site,
@@ -36,6 +36,32 @@ fn a_browser_that_never_becomes_ready_is_an_error() {
 
 #[test]
 fn a_browser_that_dies_in_a_scenario_is_started_again_for_the_next() {
+    assert_recovers_from_losing(|processes| {
+        let is_browser = |command: &str| {
+            command.split(' ').next().unwrap().contains("chrom") && !command.contains("--type=")
+        };
+        processes.iter().filter(|(_, command)| is_browser(command)).map(|(id, _)| *id).collect()
+    });
+}
+
+#[test]
+fn a_browser_that_loses_its_clipboard_page_is_started_again() {
+    assert_recovers_from_losing(|processes| {
+        let renderers = processes.iter().filter(|(_, command)| command.contains("--type=renderer"));
+        let mut renderers: Vec<_> = renderers.map(|(id, _)| *id).collect();
+        renderers.sort_by_cached_key(|id| start_time(*id));
+        // The newest draws the scenario's page.
+        renderers.pop();
+        renderers
+    });
+}
+
+fn start_time(id: Pid) -> Option<u64> {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", id.as_raw_nonzero())).ok()?;
+    stat.rsplit_once(") ")?.1.split(' ').nth(19)?.parse().ok()
+}
+
+fn assert_recovers_from_losing(doomed: impl Fn(&[(Pid, String)]) -> Vec<Pid>) {
     let project = site(
         "[[scenario]]
         name = 'doomed'
@@ -46,8 +72,6 @@ fn a_browser_that_dies_in_a_scenario_is_started_again_for_the_next() {
         ]",
     );
     let watch = Watch::new(project.commit());
-    let is_browser =
-        |command: &str| command.split(' ').next().unwrap().contains("chrom") && !command.contains("--type=");
     let run = thread::scope(|scope| {
         let parity = scope.spawn(|| project.finish(&mut watch.command(&["--jobs", "1"])));
         // Each side reaches the pause, and loses its browser there.
@@ -57,9 +81,9 @@ fn a_browser_that_dies_in_a_scenario_is_started_again_for_the_next() {
             let pause =
                 processes.iter().find(|(id, command)| command == "sleep 601 " && !pauses.contains(id));
             if let Some((pause, _)) = pause {
-                let browsers = processes.iter().filter(|(_, command)| is_browser(command));
-                for id in browsers.map(|(id, _)| id).chain([pause]) {
-                    kill_process(*id, Signal::KILL).unwrap();
+                for id in doomed(&processes).into_iter().chain([*pause]) {
+                    // A renderer of an earlier page may have ended by itself.
+                    let _ = kill_process(id, Signal::KILL);
                 }
                 pauses.push(*pause);
             }
