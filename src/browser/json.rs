@@ -24,3 +24,19 @@ pub fn text(value: &Value) -> &str {
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
+
+/// A `RemoteObject` of Chromium or WebKit, as a console would show it.
+pub fn describe(object: &Value) -> String {
+    match object["preview"]["properties"].as_array() {
+        Some(properties) if object["subtype"] != "error" => {
+            let pair =
+                |property: &Value| format!("{}: {}", plain(&property["name"]), plain(&property["value"]));
+            format!("{{{}}}", properties.iter().map(pair).collect::<Vec<_>>().join(", "))
+        }
+        _ => plain(object.get("description").or(object.get("value")).unwrap_or(&object["type"])),
+    }
+}
+
+pub fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}

@@ -3,7 +3,11 @@
 use serde_json::Value;
 
 use crate::{
-    browser::{Fault, Result, witness::without_stack},
+    browser::{
+        Fault, Result,
+        json::{describe, plain},
+        witness::without_stack,
+    },
     model::outcome::Problem,
 };
 
@@ -41,19 +45,4 @@ pub fn problem_in(method: &str, params: &Value) -> Option<Problem> {
 fn thrown(details: &Value) -> String {
     let text = details.get("exception").map_or_else(|| plain(&details["text"]), describe);
     without_stack(&text)
-}
-
-fn describe(object: &Value) -> String {
-    match object["preview"]["properties"].as_array() {
-        Some(properties) if object["subtype"] != "error" => {
-            let pair =
-                |property: &Value| format!("{}: {}", plain(&property["name"]), plain(&property["value"]));
-            format!("{{{}}}", properties.iter().map(pair).collect::<Vec<_>>().join(", "))
-        }
-        _ => plain(object.get("description").or(object.get("value")).unwrap_or(&object["type"])),
-    }
-}
-
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }

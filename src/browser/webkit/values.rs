@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::{
     browser::{
         Fault, Result,
-        json::{items, text},
+        json::{describe, items, text},
         witness::without_stack,
     },
     model::outcome::Problem,
@@ -56,16 +56,4 @@ pub fn problem_in(message: &Value) -> Option<Problem> {
     Some(Problem::Console {
         message: without_stack(&if parts.is_empty() { said.into() } else { parts.join(" ") }),
     })
-}
-
-fn describe(object: &Value) -> String {
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    match object["preview"]["properties"].as_array() {
-        Some(properties) if object["subtype"] != "error" => {
-            let pair =
-                |property: &Value| format!("{}: {}", plain(&property["name"]), plain(&property["value"]));
-            format!("{{{}}}", properties.iter().map(pair).collect::<Vec<_>>().join(", "))
-        }
-        _ => plain(object.get("description").or(object.get("value")).unwrap_or(&object["type"])),
-    }
 }
