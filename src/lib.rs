@@ -1,6 +1,7 @@
 //! The inside of the `parity` command. This is not a stable interface.
 
 pub mod browser;
+pub mod change;
 pub mod cli;
 pub mod comp;
 pub mod compare;

@@ -113,6 +113,7 @@ fn profile(spec: &At<ProfileSpec>) -> Checked<Profile> {
         touch: spec.touch.unwrap_or(base.touch),
         mobile: spec.mobile.unwrap_or(base.mobile),
         user_agent: checked(&spec.user_agent, one_line)?.or(base.user_agent),
+        ..base
     };
     spec.blame(check_screen(profile.viewport, profile.scale))?;
     Ok(profile)

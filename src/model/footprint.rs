@@ -11,6 +11,7 @@ use super::{
     effect::{Content, Effect},
     gap::Gap,
     problem::Problem,
+    usage::{ScriptUse, StyleUse},
 };
 
 /// A part's `capture` is the index of the capture that it led up to. What came after the last capture
@@ -22,6 +23,9 @@ pub struct Footprint {
     pub effects: Vec<Noted<Effect>>,
     /// What the browser or the worker could not look at.
     pub gaps: Vec<Noted<Gap>>,
+    pub script: ScriptUse,
+    /// `None` if some document went unwatched.
+    pub style: Option<StyleUse>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -16,5 +16,6 @@ pub mod report;
 pub mod side;
 pub mod step;
 pub mod tree;
+pub mod usage;
 
 pub use digest::Digest;

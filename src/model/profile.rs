@@ -44,6 +44,10 @@ pub struct Profile {
     pub scale: f64,
     pub scheme: Scheme,
     pub reduced_motion: bool,
+    pub more_contrast: bool,
+    pub forced_colors: bool,
+    /// Style sheets apply as they do on paper.
+    pub print: bool,
     pub locale: String,
     /// An IANA name.
     pub timezone: String,
@@ -61,6 +65,9 @@ impl Default for Profile {
             scale: 1.0,
             scheme: Scheme::default(),
             reduced_motion: true,
+            more_contrast: false,
+            forced_colors: false,
+            print: false,
             locale: "en-US".into(),
             timezone: "UTC".into(),
             touch: false,

@@ -7,7 +7,7 @@ mod decide;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
 
@@ -65,6 +65,20 @@ struct Trial<'a> {
     doubted: [bool; 2],
 }
 
+/// Each side's job in a task, with its first outcome. A side that lacks the scenario or the engine has none.
+pub type Runs = [Option<(Job, Outcome)>; 2];
+
+impl Trial<'_> {
+    fn runs(&self) -> Runs {
+        Side::BOTH.map(|side| {
+            Some((
+                self.orders[side].as_ref()?.job.clone(),
+                self.firsts[side].as_ref()?.record.outcome.clone(),
+            ))
+        })
+    }
+}
+
 impl<'a> Comparer<'a> {
     pub fn new(testbed: &'a Testbed, afresh: bool) -> Result<Self> {
         let reuse = [Reuse::new(testbed, Side::Reference)?, Reuse::new(testbed, Side::Candidate)?];
@@ -84,11 +98,14 @@ impl<'a> Comparer<'a> {
         })
     }
 
-    /// Compares every task, and adds its results to the report.
-    pub fn compare_all(&self, tasks: &[Task], engines: &Engines, report: &mut Report) -> Result<()> {
+    /// Compares every task, and adds its results to the report. Gives what each side did in each task.
+    pub fn compare_all(&self, tasks: &[Task], engines: &Engines, report: &mut Report) -> Result<Vec<Runs>> {
         let (workspace, failing) = (self.testbed.workspace, Mutex::new(Vec::new()));
+        let runs = Vec::from_iter(tasks.iter().map(|_| OnceLock::new()));
         tally::each_task(workspace, tasks, engines, report, |task, fingerprint| {
             let (part, trial) = self.first_trial(task, fingerprint)?;
+            let index = tasks.element_offset(task).expect("it is one of the tasks");
+            runs[index].get_or_init(|| trial.runs());
             let fails = part.results.iter().any(|check| check.status == Status::Fail);
             failing.lock().unwrap_or_else(PoisonError::into_inner).extend(fails.then_some(trial));
             Ok(part)
@@ -127,7 +144,8 @@ impl<'a> Comparer<'a> {
         }
         open.iter().try_for_each(|trial| {
             self.adopt(trial, &confirmed).map(|part| replace_results(report, trial.task, part))
-        })
+        })?;
+        Ok(runs.into_iter().map(|runs| runs.into_inner().unwrap_or_default()).collect())
     }
 
     /// Judges the task by one outcome of each side. The error is a `NoEngine` if its engine would not start.

@@ -1,0 +1,27 @@
+//! The hashes in file names that one build has in place of another's.
+
+use std::{borrow::Cow, collections::BTreeMap};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+#[derive(Clone, Debug, Default)]
+pub struct Renames {
+    finder: Option<AhoCorasick>,
+    new: Vec<String>,
+}
+
+impl Renames {
+    /// From each old hash to the new one.
+    pub fn new(hashes: BTreeMap<String, String>) -> Self {
+        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(hashes.keys()).ok();
+        Self { finder, new: hashes.into_values().collect() }
+    }
+
+    /// A text of the old build, as the new one would have it if only names had changed.
+    pub fn apply<'t>(&self, old: &'t str) -> Cow<'t, str> {
+        match &self.finder {
+            Some(finder) if finder.is_match(old) => finder.replace_all(old, &self.new).into(),
+            _ => old.into(),
+        }
+    }
+}

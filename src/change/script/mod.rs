@@ -1,0 +1,1 @@
+//! Scripts, function by function.

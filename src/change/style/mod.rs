@@ -1,0 +1,1 @@
+//! Style sheets, rule by rule.
