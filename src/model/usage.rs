@@ -30,4 +30,7 @@ pub struct StyleUse {
     pub reads_rules: bool,
     /// A frame or an opened window had a viewport of its own.
     pub has_other_viewports: bool,
+    /// The queries that the page gave to `matchMedia`, up to a limit. They are leads for exploring.
+    #[serde(default)]
+    pub media_queries: BTreeSet<String>,
 }
