@@ -18,7 +18,8 @@ pub const REALM: &str = bundle!("main":
 
 /// Looks at the page, from a world that the page can't reach.
 pub const INSPECTOR: &str = bundle!("inspector":
-    "changes" "tree" "passwords" "roles" "locate" "aim" "rules" "snapshot" "stills" "scrollers" "covers" "looks"
+    "changes" "tree" "passwords" "roles" "names" "loose-roles" "locate" "aim" "reach"
+    "rules" "snapshot" "stills" "scrollers" "covers" "looks"
     "offscreen" "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets" "api");
 
 /// The object that `REALM` leaves in the main world.

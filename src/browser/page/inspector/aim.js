@@ -1,6 +1,6 @@
 // Where to put the pointer so that it meets the target, or what is in the way.
 /* global target, shadowOf, holds, labelOf, collapse, overlap, viewportBox, clientBox, frameOwners, boxOf, windowOf, outerScroller */
-/* exported aim, aimThrough, reveal, textEnds, placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute */
+/* exported elementAt, obstacleAt, aim, aimThrough, reveal, textEnds, placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute */
 
 /** @typedef {{ x: number, y: number }} Point */
 

@@ -1,5 +1,5 @@
 // Finds the elements that a locator means, and reads them.
-/* global attributesOf, allElements, parentOf, shadowOf, isVisible, collapse, textOf, roleOf, nameOf, isPasswordField */
+/* global attributesOf, allElements, parentOf, shadowOf, isVisible, collapse, textOf, roleOf, nameOf, looseRoleOf, looseNameOf, isPasswordField */
 /* exported target, locate, pick, readTarget */
 
 /** @typedef {{ css: string | null, text: string | null, role: string | null, name: string | null }} Locator */
@@ -51,20 +51,22 @@ function locate({ css, text, role, name }, hiddenToo) {
   } catch {
     return null;
   }
-  const matches = allElements().filter(
-    (element) =>
-      (css === null || matchesAcrossRoots(element, css)) &&
-      (role === null || roleOf(element) === role) &&
-      (name === null || nameOf(element) === collapse(name)),
-  );
-  const shown = matches.filter((element) => hiddenToo || isVisible(element));
-  located = text === null ? shown : shown.filter((element) => showsText(element, collapse(text)));
+  const selected = allElements().filter((element) => css === null || matchesAcrossRoots(element, css));
+  /** @type {(readRole: typeof roleOf, readName: (element: Element) => string) => number} gives how many are hidden */
+  const narrow = (readRole, readName) => {
+    const matches = selected.filter((element) => (role === null || readRole(element) === role) && (name === null || readName(element) === collapse(name)));
+    const shown = matches.filter((element) => hiddenToo || isVisible(element));
+    located = text === null ? shown : shown.filter((element) => showsText(element, collapse(text)));
+    return matches.length - shown.length;
+  };
+  let hidden = narrow(looseRoleOf, looseNameOf);
+  if (!located.length && (role !== null || name !== null)) hidden = Math.max(hidden, narrow(roleOf, nameOf));
   if (css === null && role === null && name === null) {
     const outer = new Set();
     for (const element of located) for (let up = parentOf(element); up; up = parentOf(up)) outer.add(up);
     located = located.filter((element) => !outer.has(element));
   }
-  return { found: located.length, hidden: text === null ? matches.length - shown.length : 0 };
+  return { found: located.length, hidden: text === null ? hidden : 0 };
 }
 
 /** @param {number} index */

@@ -1,82 +1,130 @@
-// The roles and names by which assistive technology knows elements.
-/* global collapse, textOf, shadowOf */
-/* exported roleOf, nameOf */
+// The role by which assistive technology knows an element, after WAI-ARIA 1.2 and HTML-AAM.
+/* global parentOf, nameOf */
+/* exported roleOf, isFocusable, wordSet */
 
-/** The first selector that matches gives the role. */
-const IMPLICIT_ROLES = Object.entries({
-  link: "a[href], area[href]",
-  button: "button, summary, input:is([type=button], [type=submit], [type=reset], [type=image], [type=file])",
-  checkbox: "input[type=checkbox]",
-  radio: "input[type=radio]",
-  slider: "input[type=range]",
-  spinbutton: "input[type=number]",
-  listbox: "select:is([multiple], [size]:not([size='1']))",
-  combobox: "select, input[list]",
-  searchbox: "input[type=search]",
-  textbox: "textarea, input:not([type=hidden]), [contenteditable]:not([contenteditable=false])",
-  heading: "h1, h2, h3, h4, h5, h6",
-  img: "img:not([alt=''])",
-  list: "ul, ol, menu",
-  listitem: "li",
-  option: "option",
-  table: "table",
-  row: "tr",
-  rowheader: "th[scope=row]",
-  columnheader: "th",
-  cell: "td",
-  banner: "header:not(:is(article, aside, main, nav, section) *)",
-  contentinfo: "footer:not(:is(article, aside, main, nav, section) *)",
-  navigation: "nav",
-  complementary: "aside",
-  region: "section:is([aria-label], [aria-labelledby])",
-  group: "fieldset, details, optgroup",
-  progressbar: "progress",
-  separator: "hr",
-  status: "output",
-  paragraph: "p",
-  ...Object.fromEntries(["article", "dialog", "figure", "form", "main", "meter", "search", "time"].map((tag) => [tag, tag])),
-});
-const NAMED_BY_CONTENT =
-  /^(button|cell|checkbox|columnheader|gridcell|heading|link|menuitem\w*|option|radio|row|rowheader|switch|tab|tooltip|treeitem)$/;
+/** @param {string} words */
+function wordSet(words) {
+  return new Set(words.trim().split(/\s+/));
+}
+
+const ARIA_ROLES = wordSet(`alert alertdialog application article banner blockquote button caption cell checkbox code columnheader combobox
+  comment complementary contentinfo definition deletion dialog document emphasis feed figure form generic grid gridcell group heading img
+  insertion link list listbox listitem log main mark marquee math menu menubar menuitem menuitemcheckbox menuitemradio meter navigation none
+  note option paragraph progressbar radio radiogroup region row rowgroup rowheader scrollbar search searchbox separator slider spinbutton
+  status strong subscript suggestion superscript switch tab table tablist tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem`);
+const ROLE_SYNONYMS = new Map(Object.entries({ presentation: "none", image: "img", directory: "list" }));
+const ROLES_OF_TAGS = new Map(Object.entries({
+  address: "group", aside: "complementary", datalist: "listbox", dd: "definition", del: "deletion", details: "group", dfn: "term", dt: "term",
+  em: "emphasis", fieldset: "group", h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading", hgroup: "group",
+  hr: "separator", ins: "insertion", li: "listitem", menu: "list", nav: "navigation", ol: "list", optgroup: "group", output: "status",
+  p: "paragraph", progress: "progressbar", s: "deletion", sub: "subscript", summary: "button", sup: "superscript", tbody: "rowgroup",
+  textarea: "textbox", tfoot: "rowgroup", thead: "rowgroup", tr: "row", ul: "list", dl: "list", figcaption: "caption",
+  ...Object.fromEntries(
+    [...wordSet("article blockquote button caption code dialog figure form main mark math meter option search strong table time")].map((tag) => [tag, tag]),
+  ),
+}));
+/** Every other type is a text box. */
+const ROLES_OF_INPUTS = new Map(Object.entries({
+  button: "button", checkbox: "checkbox", file: "button", image: "button", number: "spinbutton", radio: "radio", range: "slider",
+  reset: "button", search: "searchbox", submit: "button",
+}));
+const FOCUSABLE = `a[href], area[href], button, input:not([type=hidden]), select, textarea, iframe, details > summary:first-of-type,
+  :is(audio, video)[controls], [contenteditable]:not([contenteditable=false])`;
+const SECTIONING = "article, aside, nav, section, [role=article], [role=complementary], [role=navigation], [role=region]";
+const GLOBAL_ARIA = "[aria-label], [aria-labelledby], [aria-describedby], [aria-description], [aria-details], [aria-live], [aria-owns], [aria-controls]";
+/** A list or a table that is only there for layout takes these with it. */
+const OWNERS_OF_PARTS = new Map(Object.entries({ li: "ul, ol, menu", ...Object.fromEntries([..."tbody thead tfoot tr td th".split(" ")].map((tag) => [tag, "table"])) }));
 
 /** @param {Element} element */
-function roleOf(element) {
-  const stated = element.getAttribute("role")?.trim().split(/\s+/)[0];
-  return stated || IMPLICIT_ROLES.find(([, selector]) => element.matches(selector))?.[0];
+function isFocusable(element) {
+  return (/^\s*[-+]?\d/.test(element.getAttribute("tabindex") ?? "") || element.matches(FOCUSABLE)) && !element.matches(":disabled");
+}
+
+/** @param {Element} element */
+function hasAuthoredName(element) {
+  return element.matches("[aria-label], [aria-labelledby], [title]") && nameOf(element, { role: "group" }) !== "";
 }
 
 /**
- * @param {Node} node
- * @returns {string}
+ * @param {Element} element
+ * @param {string} selector
  */
-function spokenText(node) {
-  if (!(node instanceof Element)) return textOf(node);
-  const { display } = getComputedStyle(node);
-  if (display === "none" || node.matches("[aria-hidden=true], input, select, textarea")) return "";
-  const slotted = node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : undefined;
-  const text =
-    node.getAttribute("aria-label") ??
-    node.getAttribute("alt") ??
-    [...(slotted ?? (shadowOf(node) ?? node).childNodes)].map(spokenText).join("");
-  return /^(inline|contents)/.test(display) ? text : ` ${text} `;
+function liesWithin(element, selector) {
+  for (let above = parentOf(element); above; above = parentOf(above)) if (above.matches(selector)) return true;
+  return false;
 }
 
 /** @param {Element} element */
-function nameOf(element) {
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  const field = /** @type {HTMLInputElement} */ (element);
-  const caption = element.querySelector(":scope > :is(legend, caption, figcaption, title)");
-  const candidates = [
-    ids.map((id) => root.getElementById(id)?.textContent ?? "").join(" "),
-    element.getAttribute("aria-label"),
-    [...(field.labels ?? [])].map(spokenText).join(" "),
-    element.getAttribute("alt"),
-    element.matches("input:is([type=button], [type=submit], [type=reset])") ? field.value : "",
-    caption?.textContent,
-    NAMED_BY_CONTENT.test(roleOf(element) ?? "") ? spokenText(element) : "",
-    element.getAttribute("title"),
-    element.getAttribute("placeholder"),
-  ];
-  return candidates.map((name) => collapse(name ?? "")).find(Boolean) ?? "";
+function statedRole(element) {
+  for (const word of element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? []) {
+    const role = ROLE_SYNONYMS.get(word) ?? word;
+    const isKnown = ARIA_ROLES.has(role) || /^(doc|graphics)-/.test(role);
+    if (isKnown && (role !== "region" || hasAuthoredName(element))) return role;
+  }
+  return undefined;
+}
+
+/** @param {Element} header */
+function headerRole(header) {
+  const scope = header.getAttribute("scope")?.toLowerCase() ?? "";
+  if (/^(row|col)(group)?$/.test(scope)) return scope.startsWith("row") ? "rowheader" : "columnheader";
+  const row = header.parentElement;
+  const neighbours = [header.previousElementSibling, header.nextElementSibling, row?.firstElementChild, row?.lastElementChild];
+  const standsBesideData = neighbours.some((cell) => cell?.localName === "td" && cell.hasChildNodes());
+  return standsBesideData && row?.parentElement?.localName !== "thead" ? "rowheader" : "columnheader";
+}
+
+/** @param {HTMLInputElement} input */
+function inputRole(input) {
+  if (input.type === "hidden") return undefined;
+  const role = ROLES_OF_INPUTS.get(input.type) ?? "textbox";
+  return input.list && /^(textbox|searchbox|spinbutton)$/.test(role) ? "combobox" : role;
+}
+
+/**
+ * @param {Element} element
+ * @returns {string | undefined}
+ */
+function implicitRole(element) {
+  if (element instanceof HTMLInputElement) return inputRole(element);
+  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (element.matches("[contenteditable]:not([contenteditable=false])") && !ROLES_OF_TAGS.has(element.localName)) return "textbox";
+  switch (element.localName) {
+    case "a":
+    case "area":
+      return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : undefined;
+    case "img":
+      return element.getAttribute("alt") === "" && !hasAuthoredName(element) ? "none" : "img";
+    case "svg":
+      return nameOf(element, { role: "img" }) ? "img" : undefined;
+    case "section":
+      return hasAuthoredName(element) ? "region" : undefined;
+    case "aside":
+      return !liesWithin(element, SECTIONING) || hasAuthoredName(element) ? "complementary" : undefined;
+    case "header":
+    case "footer":
+      if (liesWithin(element, `${SECTIONING}, main, [role=main]`)) return undefined;
+      return element.localName === "header" ? "banner" : "contentinfo";
+    case "th":
+      return headerRole(element);
+    case "td":
+      return element.closest("table")?.matches("[role=grid], [role=treegrid]") ? "gridcell" : "cell";
+    default:
+      return ROLES_OF_TAGS.get(element.localName);
+  }
+}
+
+/**
+ * Nothing, for an element that is generic or only for presentation.
+ * @param {Element} element
+ * @returns {string | undefined}
+ */
+function roleOf(element) {
+  let role = statedRole(element);
+  const owners = role ? undefined : OWNERS_OF_PARTS.get(element.localName);
+  const owner = owners && element.closest(owners);
+  if (owner && statedRole(owner) === "none") role = "none";
+  const mustBeExposed = role === "none" && (isFocusable(element) || element.matches(GLOBAL_ARIA));
+  if (!role || mustBeExposed) role = implicitRole(element);
+  return role === "none" || role === "generic" ? undefined : role;
 }

@@ -1,6 +1,6 @@
 // The document as it is drawn: through shadow roots, closed ones too.
 /* global watchTree, noteAdded, liveIndex */
-/* exported subtreeOf, ownTextOf, attributesOf, adoptRoot, shadowOf, parentOf, holds, allRoots, allElements, frameOwners, isVisible, collapse, textOf, labelOf, boxOf, overlap, viewportBox, clientBox */
+/* exported drawnChildren, subtreeOf, ownTextOf, attributesOf, adoptRoot, shadowOf, parentOf, holds, allRoots, allElements, frameOwners, isVisible, collapse, textOf, labelOf, boxOf, overlap, viewportBox, clientBox */
 
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
@@ -32,6 +32,17 @@ function parentOf(element) {
   if (parent instanceof ShadowRoot) return parent.host;
   const slots = parent instanceof Element ? (shadowOf(parent)?.querySelectorAll("slot") ?? []) : [];
   return [...slots].find((slot) => slot.assignedElements().includes(element)) ?? element.parentElement;
+}
+
+/**
+ * The nodes that are drawn inside an element.
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+function drawnChildren(element) {
+  const nodes = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+  if (!nodes.length) for (let node = (shadowOf(element) ?? element).firstChild; node; node = node.nextSibling) nodes.push(node);
+  return nodes;
 }
 
 /**
