@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::profiles::as_written;
 use crate::model::{
-    plan::{Dispensable, Excused, Plan, Scenario},
+    plan::{Dispensable, Excused, NamedProfile, Plan, Scenario},
     step::Step,
 };
 
@@ -23,7 +24,8 @@ pub fn changes(reference: &Plan, candidate: &Plan) -> Vec<String> {
         lines.push("listed scenarios replace the build's HTML files".into());
     }
     let profiles = [&reference.profiles[..], &candidate.profiles];
-    lines.extend(by_name("profile", profiles, |profile| &profile.name, fields));
+    let profile_changes = |old: &NamedProfile, new: &NamedProfile| fields(&as_written(old), &as_written(new));
+    lines.extend(by_name("profile", profiles, |profile| &profile.name, profile_changes));
     let own_changes = |old: &Scenario, new: &Scenario| {
         let own_settings = settings(old, new).into_iter().filter(|line| !shared_lines.contains(line));
         steps(&old.steps, &new.steps).into_iter().chain(own_settings).collect()

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::{
     checks::{self, Refusal, refuse_if},
@@ -15,7 +16,7 @@ use crate::{
     compare::Image,
     model::{
         plan::NamedProfile,
-        profile::{BrowserState, Engine, Profile, Scheme},
+        profile::{BrowserState, Engine, Profile, Scheme, is_portrait},
     },
 };
 
@@ -31,12 +32,20 @@ pub(super) struct ProfileSpec {
     device: Option<At<String>>,
     /// Width and height in CSS pixels. The default is [1440, 900].
     viewport: Option<At<Pair<u32>>>,
+    /// Turns the viewport or the device, if it lies the other way.
+    orientation: Option<At<Orientation>>,
     /// Device pixels to a CSS pixel. The default is 1.
     scale: Option<At<f64>>,
     /// The default is light.
     scheme: Option<Scheme>,
     /// The default is true.
     reduced_motion: Option<bool>,
+    /// What `prefers-contrast` says. The default is no-preference.
+    contrast: Option<Contrast>,
+    /// The browser replaces the page's colours, as under a Windows contrast theme.
+    forced_colors: Option<bool>,
+    /// The medium whose styles apply. The default is screen.
+    media: Option<Media>,
     /// A language tag. The default is "en-US".
     locale: Option<At<String>>,
     /// An IANA name. The default is "UTC".
@@ -61,6 +70,39 @@ pub(super) struct ProfileSpec {
     /// What `sessionStorage` holds before the first step.
     #[serde(default)]
     session_storage: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Orientation {
+    Portrait,
+    Landscape,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Contrast {
+    NoPreference,
+    More,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Media {
+    Screen,
+    Print,
+}
+
+/// A profile's settings under the names that the file has for them.
+pub(super) fn as_written(named: &NamedProfile) -> Value {
+    let mut written = json!(named);
+    if let Some(settings) = written["profile"].as_object_mut() {
+        settings.retain(|name, _| !["more_contrast", "print"].contains(&name.as_str()));
+        let contrast = if named.profile.more_contrast { "more" } else { "no-preference" };
+        settings.insert("contrast".into(), contrast.into());
+        settings.insert("media".into(), if named.profile.print { "print" } else { "screen" }.into());
+    }
+    written
 }
 
 pub(super) fn desktop() -> NamedProfile {
@@ -101,22 +143,32 @@ fn profile(spec: &At<ProfileSpec>) -> Checked<Profile> {
     };
     let scale = |scale: &f64| refuse_if(!(0.25..=4.0).contains(scale), "`scale` is from 0.25 to 4");
     let one_line = |text: &String| refuse_if(text.contains(char::is_control), "a user agent is one line");
+    let viewport =
+        checked(&spec.viewport, |size| checks::viewport(size.0))?.map_or(base.viewport, |size| size.0);
     let profile = Profile {
         engine: spec.engine.unwrap_or(base.engine),
-        viewport: checked(&spec.viewport, |size| checks::viewport(size.0))?
-            .map_or(base.viewport, |size| size.0),
+        viewport: spec.orientation.as_ref().map_or(Ok(viewport), |way| turned(viewport, way))?,
         scale: checked(&spec.scale, scale)?.unwrap_or(base.scale),
         scheme: spec.scheme.unwrap_or(base.scheme),
         reduced_motion: spec.reduced_motion.unwrap_or(base.reduced_motion),
+        more_contrast: spec.contrast == Some(Contrast::More),
+        forced_colors: spec.forced_colors.unwrap_or(base.forced_colors),
+        print: spec.media == Some(Media::Print),
         locale: checked(&spec.locale, |tag| locale(tag))?.unwrap_or(base.locale),
         timezone: checked(&spec.timezone, |name| timezone(name))?.unwrap_or(base.timezone),
         touch: spec.touch.unwrap_or(base.touch),
         mobile: spec.mobile.unwrap_or(base.mobile),
         user_agent: checked(&spec.user_agent, one_line)?.or(base.user_agent),
-        ..base
     };
     spec.blame(check_screen(profile.viewport, profile.scale))?;
     Ok(profile)
+}
+
+fn turned(viewport @ [width, height]: [u32; 2], orientation: &At<Orientation>) -> Checked<[u32; 2]> {
+    let upright = orientation.value == Orientation::Portrait;
+    let square = "a square viewport is always portrait: make it wider than it is high";
+    orientation.blame(refuse_if(width == height && !upright, square))?;
+    Ok(if is_portrait(viewport) == upright { viewport } else { [height, width] })
 }
 
 /// Refuses a screen whose shots could not be decoded.

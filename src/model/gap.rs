@@ -36,6 +36,7 @@ pub enum GapKind {
     // The engine can't show or do it.
     BackdropFilter,
     Download,
+    ForcedColors,
     MetaViewport,
     Pdf,
     PrivateFiles,

@@ -57,6 +57,23 @@ pub struct Profile {
     pub user_agent: Option<String>,
 }
 
+impl Profile {
+    /// Why the engine can show no page as this profile asks. What only some pages use, such as
+    /// pointer queries in WebKit, is not known beforehand and becomes a gap of their captures.
+    pub fn unsupported(&self) -> Option<&'static str> {
+        match self.engine {
+            Engine::Webkit if self.scale.fract() != 0.0 => Some("WebKit draws only at whole pixel ratios"),
+            Engine::Webkit if self.forced_colors => Some("WebKit has no forced colours"),
+            _ => None,
+        }
+    }
+}
+
+/// A square counts as upright, as it does in CSS.
+pub fn is_portrait([width, height]: [u32; 2]) -> bool {
+    height >= width
+}
+
 impl Default for Profile {
     fn default() -> Self {
         Self {

@@ -5,6 +5,7 @@ mod connection;
 mod context;
 mod error;
 mod input;
+mod media;
 mod network;
 mod scale;
 mod targets;

@@ -7,7 +7,7 @@
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::{connection::Session, values::value_of};
+use super::{connection::Session, media, values::value_of};
 use crate::{
     browser::{Fault, Result, scripts::CONTROL},
     model::profile::Profile,
@@ -19,6 +19,7 @@ const STALL_MILLISECONDS: u32 = 30;
 
 fn metrics(profile: &Profile, [width, height]: [u32; 2], scale: f64) -> Value {
     json!({ "width": width, "height": height, "screenWidth": width, "screenHeight": height,
+            "screenOrientation": media::orientation(profile, [width, height]),
             "deviceScaleFactor": profile.scale, "mobile": profile.mobile, "scale": scale })
 }
 

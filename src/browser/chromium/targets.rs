@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::{
     connection::{Event, Session},
+    media,
     network::{self, Network},
     scale, values,
 };
@@ -22,10 +23,7 @@ use crate::{
         scripts,
         witness::Witness,
     },
-    model::{
-        outcome::Problem,
-        profile::{Profile, Scheme},
-    },
+    model::{outcome::Problem, profile::Profile},
 };
 
 const ISOLATED_WORLD: &str = "parity";
@@ -231,10 +229,6 @@ impl Targets {
 
     fn set_up_page(&self, session: &Session) {
         let profile = &self.profile;
-        let scheme = if profile.scheme == Scheme::Dark { "dark" } else { "light" };
-        let motion = if profile.reduced_motion { "reduce" } else { "no-preference" };
-        let media = json!([{ "name": "prefers-color-scheme", "value": scheme },
-                           { "name": "prefers-reduced-motion", "value": motion }]);
         let agent = profile.user_agent.as_deref().unwrap_or_default();
         let isolated = format!(
             "{}{}watchLinks((report) => {LINK_BINDING}(report));",
@@ -261,7 +255,7 @@ impl Targets {
             ("Emulation.setTouchEmulationEnabled", json!({ "enabled": profile.touch, "maxTouchPoints": 5 })),
             // A phone's scrollbars take no room, and fade in real time.
             ("Emulation.setScrollbarsHidden", json!({ "hidden": profile.mobile })),
-            ("Emulation.setEmulatedMedia", json!({ "features": media })),
+            ("Emulation.setEmulatedMedia", media::emulated(profile)),
             ("Emulation.setTimezoneOverride", json!({ "timezoneId": profile.timezone })),
             ("Emulation.setLocaleOverride", json!({ "locale": profile.locale })),
             (

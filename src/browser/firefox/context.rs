@@ -28,7 +28,10 @@ use crate::{
         scripts,
         witness::Witness,
     },
-    model::{outcome::Problem, profile::Profile},
+    model::{
+        outcome::Problem,
+        profile::{Profile, is_portrait},
+    },
 };
 
 pub struct FirefoxContext {
@@ -97,6 +100,10 @@ impl FirefoxContext {
         let isolated = format!("(tell) => {{ {isolated} watchLinks(tell) }}");
         let channel = json!({ "type": "channel", "value": { "channel": "links" } });
         let size = json!({ "width": profile.viewport[0], "height": profile.viewport[1] });
+        let orientation = json!({
+            "natural": if profile.mobile { "portrait" } else { "landscape" },
+            "type": if is_portrait(profile.viewport) { "portrait-primary" } else { "landscape-primary" },
+        });
         let commands = [
             (
                 "script.addPreloadScript",
@@ -108,6 +115,7 @@ impl FirefoxContext {
             ),
             ("browsingContext.setViewport", json!({ "viewport": size })),
             ("emulation.setScreenSettingsOverride", json!({ "screenArea": size })),
+            ("emulation.setScreenOrientationOverride", json!({ "screenOrientation": orientation })),
             ("emulation.setLocaleOverride", json!({ "locale": profile.locale })),
             ("browser.setDownloadBehavior", json!({ "downloadBehavior": save })),
         ];
@@ -115,7 +123,9 @@ impl FirefoxContext {
             params["userContexts"] = json!([id]);
             bidi.call(method, params).await?;
         }
-        remote.privileged(&format!("parity.beginContext({})", json!(realm_script))).await?;
+        remote
+            .privileged(&format!("parity.beginContext({}, {})", json!(realm_script), json!(profile)))
+            .await?;
         Ok(Self { remote, id, profile: profile.clone(), pages })
     }
 

@@ -116,7 +116,9 @@ impl Browser for Firefox {
     }
 
     fn suits(&self, profile: &Profile) -> bool {
-        Profile { viewport: profile.viewport, ..self.profile.clone() } == *profile
+        // These are set for each context, and the rest at launch.
+        let Profile { viewport, print, forced_colors, .. } = *profile;
+        Profile { viewport, print, forced_colors, ..self.profile.clone() } == *profile
             && self.remote.bidi.check_open().is_ok()
     }
 

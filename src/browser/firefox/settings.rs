@@ -29,6 +29,9 @@ pub fn raster(profile: &Profile) -> Value {
         "layout.css.devPixelsPerPx": profile.scale.to_string(),
         "layout.css.prefers-color-scheme.content-override": u8::from(profile.scheme == Scheme::Light),
         "ui.prefersReducedMotion": u8::from(profile.reduced_motion),
+        // With the page's own colours kept, a contrast theme only answers `prefers-contrast`.
+        "ui.useAccessibilityTheme": u8::from(profile.more_contrast),
+        "browser.display.document_color_use": 1,
         "ui.primaryPointerCapabilities": pointer,
         "ui.allPointerCapabilities": pointer,
         "dom.w3c_touch_events.enabled": u8::from(profile.touch),

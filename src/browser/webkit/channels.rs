@@ -14,10 +14,13 @@ use super::{
     values::result_of,
     wire,
 };
-use crate::browser::{
-    Result,
-    calls::{Caller, Calls},
-    witness::Witness,
+use crate::{
+    browser::{
+        Result,
+        calls::{Caller, Calls},
+        witness::Witness,
+    },
+    model::profile::Profile,
 };
 
 #[derive(Default)]
@@ -65,6 +68,7 @@ pub struct Channels {
     pub calls: Calls<(u64, Option<String>)>,
     pub witness: Arc<Witness>,
     pub realm_script: String,
+    pub profile: Profile,
     /// The addresses that frames are about to leave for, until one of them begins to.
     pub leaving: Vec<(String, Instant)>,
     pub inspector: Outbox,

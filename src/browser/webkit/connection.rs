@@ -69,6 +69,7 @@ impl Connection {
             calls: Calls::new(),
             witness,
             realm_script: realm_script.into(),
+            profile: settings.profile.clone(),
             leaving: Vec::new(),
             inspector,
             embedder,

@@ -33,7 +33,11 @@ use crate::{
 async fn try_out(installation: &Installation) -> anyhow::Result<String> {
     let context = WebkitContext::open(installation, super::scripts::REALM, Arc::default()).await?;
     match context.window().await {
-        Ok(window) => limits::check_profile(&*window, &installation.profile).await?,
+        Ok(window) => {
+            // WebKit has no forced colours, which each capture says as a gap.
+            let possible = Profile { forced_colors: false, ..installation.profile.clone() };
+            limits::check_profile(&*window, &possible).await?
+        }
         Err(fault) => bail!("WebKit opened no page: {fault}\n{}", context.printed().await),
     }
     Ok(context.version)

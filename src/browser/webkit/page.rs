@@ -46,7 +46,10 @@ impl Page {
     pub fn set_up(&mut self, channels: &mut Channels, target: &str) {
         self.id.target = target.into();
         let domains = ["Page.enable", "Runtime.enable", "Console.enable", "Network.enable", "Worker.enable"];
+        let contrast = if channels.profile.more_contrast { "More" } else { "NoPreference" };
         let others = [
+            ("Page.setEmulatedMedia", json!({ "media": if channels.profile.print { "print" } else { "" } })),
+            ("Page.overrideUserPreference", json!({ "name": "PrefersContrast", "value": contrast })),
             ("Page.setBootstrapScript", json!({ "source": channels.realm_script })),
             ("Network.setInterceptionEnabled", json!({ "enabled": true })),
             ("Network.addInterception", json!({ "url": "", "stage": "request" })),

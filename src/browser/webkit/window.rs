@@ -97,6 +97,7 @@ impl Window for WebkitWindow {
     async fn gaps(&self, frame: &FrameId) -> Result<Vec<Gap>> {
         let mut kinds = vec!["private-files", "shared-worker", "service-worker"];
         kinds.extend(self.profile.touch.then_some("touch"));
+        kinds.extend(self.profile.forced_colors.then_some("forced-colors"));
         limits::gaps(self, frame, &self.profile, &kinds).await
     }
 

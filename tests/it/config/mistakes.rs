@@ -65,6 +65,8 @@ fn mistakes_in_settings() {
         ("[profiles.a]\nviewport = [0, 900]", 2, "from 1 to 8192"),
         ("[profiles.a]\nviewport = [1, 2, 3]", 2, "two numbers"),
         ("[profiles.a]\nviewport = [8000, 8000]\nscale = 4", 1, "64 million"),
+        ("[profiles.a]\nviewport = [9, 9]\norientation = 'landscape'", 3, "always portrait"),
+        ("[profiles.a]\nmedia = 'paper'", 2, "`print`"),
         ("[profiles.a]\nscale = nan", 2, "from 0.25 to 4"),
         ("[profiles.a]\nlocale = 'de_DE'", 2, "not a language tag"),
         ("[profiles.a]\ntimezone = 'Asia/Tokio'", 2, "\"Asia/Tokyo\""),

@@ -148,6 +148,10 @@ fn changes_to_what_is_checked_are_listed() {
     for (old, new, expected) in [
         (", \"/pricing\"", "", "scenario \"/pricing\" removed"),
         ("scale = 2", "scale = 1", "profile \"desktop\": scale: 2.0 → 1.0"),
+        ("scale = 2", "scale = 2\nmedia = 'print'", "profile \"desktop\": media: \"screen\" → \"print\""),
+        ("contrast = \"more\"", "", "profile \"phone-dark\": contrast: \"more\" → \"no-preference\""),
+        ("forced_colors = true", "", "profile \"phone-dark\": forced_colors: true → false"),
+        ("\"portrait\"", "'landscape'", "profile \"phone-dark\": viewport: [393,659] → [659,393]"),
         ("optional = true", "", "profile \"phone-dark\": optional: true → false"),
         ("[[mock]]", "[[rule]]\nmask = '.price'\n[[mock]]", "rule mask .price added"),
         ("load = \"2s\"", "load = \"0s\"", "load: \"2s\" → \"0s\""),

@@ -1,5 +1,6 @@
 //! The engines, through the real binary.
 
+mod conditions;
 mod demo;
 mod effects;
 mod gauntlet;

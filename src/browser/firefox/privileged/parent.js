@@ -67,6 +67,14 @@ function setUp(folder, proxyHost) {
   }, "http-on-modify-request");
   for (const scheme of ["http", "ssl"]) Services.prefs.setStringPref(`network.proxy.${scheme}`, proxyHost);
 
+  let media = { print: false, forced_colors: false };
+  // A window's frames follow its top context, which exists before any of its documents does.
+  Services.obs.addObserver((/** @type {any} */ context) => {
+    if (!context.isContent || context.parent) return;
+    if (media.print) context.mediumOverride = "print";
+    if (media.forced_colors) context.forcedColorsOverride = "active";
+  }, "browsing-context-attached");
+
   const resources = Services.io.getProtocolHandler("resource").QueryInterface(Ci.nsIResProtocolHandler);
   resources.setSubstitution("parity", Services.io.newURI(folder));
   ChromeUtils.registerProcessActor("Parity", {
@@ -114,8 +122,10 @@ function setUp(folder, proxyHost) {
     /**
      * Drops what the last context left in the browser.
      * @param {string} script the realm script
+     * @param {typeof media} profile
      */
-    async beginContext(script) {
+    async beginContext(script, profile) {
+      media = profile;
       const { clipboard } = Services;
       for (const kind of [clipboard.kGlobalClipboard, clipboard.kSelectionClipboard]) {
         if (clipboard.isClipboardTypeSupported(kind)) clipboard.emptyClipboard(kind);

@@ -57,6 +57,7 @@ const finders = {
     const fits = Number(scale ?? 1) === 1 && (width ? width === "device-width" : scale !== undefined);
     return window.parent === window && !fits && `a phone would scale this page, and ${engine} lays it out at the device's width`;
   },
+  "forced-colors": (engine) => `${engine} has no forced colours, so the page kept its own`,
   webgl: (engine) => needs.has("webgl") && `${engine} gave the page no WebGL context; it needs Mesa's llvmpipe`,
   "private-files": (engine) => needs.has("private-files") && `${engine} refused the page its private file system, as in private browsing`,
   "shared-worker": findWorker("shared"),

@@ -2,7 +2,8 @@
 /* exported unmetSettings */
 
 /**
- * @param {{ scheme: string, reduced_motion: boolean, scale: number, locale: string, timezone: string, user_agent?: string }} profile
+ * @param {{ scheme: string, reduced_motion: boolean, more_contrast: boolean, forced_colors: boolean, print: boolean,
+ *   scale: number, locale: string, timezone: string, user_agent?: string }} profile
  * @returns {string[]} the keys of the profile that don't hold
  */
 function unmetSettings(profile) {
@@ -12,6 +13,10 @@ function unmetSettings(profile) {
   const checks = {
     scheme: () => holds(`prefers-color-scheme: ${profile.scheme}`),
     reduced_motion: () => holds("prefers-reduced-motion: reduce") === profile.reduced_motion,
+    // Forced colours may bring more contrast with them.
+    more_contrast: () => holds("prefers-contrast: more") === profile.more_contrast || (profile.forced_colors && !profile.more_contrast),
+    forced_colors: () => holds("forced-colors: active") === profile.forced_colors,
+    print: () => matchMedia("print").matches === profile.print,
     // Firefox rounds it to a whole number of sixtieths of a pixel.
     scale: () => Math.abs(60 / devicePixelRatio - 60 / profile.scale) < 1,
     locale: () => dates[0].toLocaleString() === dates[0].toLocaleString(profile.locale),
