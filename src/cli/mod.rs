@@ -19,6 +19,7 @@ mod schema;
 mod serve;
 mod supervise;
 mod verify;
+mod watch;
 mod worker;
 
 use std::{
@@ -78,6 +79,8 @@ enum Command {
     #[command(hide = true)]
     Reap(reap::Args),
     #[command(hide = true)]
+    Watch(watch::Args),
+    #[command(hide = true)]
     EmbedWebkit(embed_webkit::Args),
 }
 
@@ -119,6 +122,7 @@ fn execute(command: Command) -> Result<Verdict> {
         Command::Completions(args) => completions::execute(args),
         Command::Worker(args) => worker::execute(args),
         Command::Reap(args) => reap::execute(args),
+        Command::Watch(args) => watch::execute(args),
         Command::EmbedWebkit(args) => embed_webkit::execute(args),
     }
 }

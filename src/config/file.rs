@@ -100,6 +100,7 @@ pub(super) fn plan(name: &str, bytes: &[u8], files: &dyn Files) -> Result<Plan> 
         scenario: std::mem::take(&mut spec.scenario),
     };
     let mut parts = vec![(document.clone(), own)];
+    let mut included_files = Vec::new();
     if !spec.include.is_empty() {
         let paths =
             included_paths(&spec.include, &files.list()?).map_err(|mistake| mistake.within(&document))?;
@@ -108,9 +109,11 @@ pub(super) fn plan(name: &str, bytes: &[u8], files: &dyn Files) -> Result<Plan> 
                 files.read(&path)?.with_context(|| format!("{name} includes {path}, which is missing"))?;
             let included = Document::new(&path, &bytes)?;
             parts.push((included.clone(), included.parse()?));
+            included_files.push(path);
         }
     }
-    Ok(assemble(spec, &parts).map_err(|mistake| mistake.within(&document))?)
+    let plan = assemble(spec, &parts).map_err(|mistake| mistake.within(&document))?;
+    Ok(Plan { included: included_files, ..plan })
 }
 
 fn included_paths(patterns: &[At<String>], all: &[String]) -> Checked<BTreeSet<String>> {

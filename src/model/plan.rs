@@ -34,6 +34,8 @@ pub struct Plan {
     pub comps: Vec<Comp>,
     /// The settings that the file gives every scenario, as one with no name and no steps.
     pub shared: Scenario,
+    /// The files that it includes, by their paths from its folder.
+    pub included: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

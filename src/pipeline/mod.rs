@@ -14,6 +14,7 @@ pub mod jobs;
 mod judge;
 pub mod merge;
 pub mod options;
+mod own_files;
 pub mod pins;
 pub mod pool;
 mod reuse;

@@ -9,7 +9,7 @@ use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CAPTURE_CODE,
+    CAPTURE_CODE, own_files,
     pool::{App, Pool},
     sides::BuiltSide,
     workspace::Workspace,
@@ -63,13 +63,27 @@ struct Saved {
     exports: Exports,
 }
 
+/// The candidate's files that the seed and helper commands run in.
+pub struct Checks {
+    pub files: Tree,
+    /// Of all that `[seed] inputs` names, parity's own files included. A saved seed records this.
+    named: Digest,
+}
+
+impl Checks {
+    pub fn new(workspace: &Workspace, plan: &Plan, named: &Tree) -> Result<Self> {
+        let inputs = plan.seed.as_ref().and_then(|seed| seed.inputs.as_deref());
+        Ok(Self { files: own_files::hide(workspace, plan, named, inputs)?, named: named.digest() })
+    }
+}
+
 pub struct Seeder<'a> {
     pub workspace: &'a Workspace,
     pub reference: &'a BuiltSide,
     /// The candidate's.
     pub plan: &'a Plan,
     pub recipe: &'a SeedRecipe,
-    pub checks: &'a Tree,
+    pub checks: &'a Checks,
 }
 
 impl Seeder<'_> {
@@ -87,7 +101,7 @@ impl Seeder<'_> {
 
     pub fn run(&self, work: &mut Work) -> Result<Seed> {
         self.workspace.progress.stage("seeding");
-        let app = App { checks: Some(self.checks.clone()), ..self.reference.app.clone() };
+        let app = App { checks: Some(self.checks.files.clone()), ..self.reference.app.clone() };
         let seeded = Pool::new(&self.workspace.host, app).seed(self.recipe, config::now(self.plan));
         let (data, exports) = seeded
             .with_context(|| format!("the seed failed against {}", self.reference.draft.source.label))?;
@@ -102,7 +116,7 @@ impl Seeder<'_> {
             .with("the reference's source", &app.root.digest())
             .with("serve recipe", &app.serve)
             .with("seed command", &self.recipe.command)
-            .with("seed inputs", &self.checks.digest())
+            .with("seed inputs", &self.checks.files.digest())
             .with("clock", &config::now(self.plan))
             .with("toolchain", &sandbox.runtime().toolchain())
             .with("sandbox mode", &sandbox.isolated())
@@ -112,7 +126,7 @@ impl Seeder<'_> {
     /// Leaves out the build and the toolchain, in which the hosts of two shards may differ.
     fn made_from(&self) -> Digest {
         let source = self.reference.draft.source.tree.digest();
-        Digest::of_value(&(source, &self.recipe.command, self.checks.digest(), config::now(self.plan)))
+        Digest::of_value(&(source, &self.recipe.command, self.checks.named, config::now(self.plan)))
     }
 
     pub fn save(&self, seed: &Seed, folder: &Utf8Path) -> Result<()> {

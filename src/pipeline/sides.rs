@@ -6,6 +6,7 @@ use super::{
     both::both,
     build::{Builder, Origin},
     options::{Base, Candidate},
+    own_files,
     pool::App,
     source::Source,
     stored::TreeFiles,
@@ -133,7 +134,7 @@ impl Draft {
         };
         summary(report, side).build = Some(build.digest());
         let root = match self.plan.serve {
-            Serve::Server(_) => self.server_root(&build)?,
+            Serve::Server(_) => self.server_root(workspace, &build)?,
             Serve::Static(_) => {
                 let dead = build.servable()?.dead_links;
                 report.warnings.extend(dead.first().map(|first| {
@@ -168,8 +169,11 @@ impl Draft {
             workspace.progress.stage(&format!("building the {side}, {}", self.source.label));
         }
         let (store, sandbox) = (workspace.store(), &workspace.host.sandbox);
-        let builder = Builder { store, sandbox, project: workspace.project.as_ref() };
-        let build = builder.build(&side.to_string(), &self.source, recipe, fresh)?;
+        let explain = &|work: &str, why: &str| workspace.explain(work, || why.into());
+        let builder = Builder { store, sandbox, project: workspace.project.as_ref(), explain };
+        let source =
+            Source { tree: self.app_files(workspace)?, label: self.source.label.clone(), ..self.source };
+        let build = builder.build(&side.to_string(), &source, recipe, fresh)?;
         match build.origin {
             Origin::Source => {}
             Origin::Cached => report.work.builds_cached += 1,
@@ -181,14 +185,18 @@ impl Draft {
         Ok(build.tree)
     }
 
+    fn app_files(&self, workspace: &Workspace) -> Result<Tree> {
+        own_files::hide(workspace, &self.plan, &self.source.tree, self.plan.build.inputs.as_deref())
+    }
+
     /// What the build saw of the source, with the build's output where it left it.
-    fn server_root(&self, build: &Tree) -> Result<Tree> {
+    fn server_root(&self, workspace: &Workspace, build: &Tree) -> Result<Tree> {
         let recipe = &self.plan.build;
         let output: Vec<_> = recipe.output.iter().filter(|name| *name != ".").collect();
         if self.prebuilt || (output.is_empty() && recipe.nix.is_none()) {
             return Ok(build.clone());
         }
-        let tree = &self.source.tree;
+        let tree = self.app_files(workspace)?;
         let seen = recipe.inputs.as_ref().map_or_else(|| Ok(tree.clone()), |inputs| tree.select(inputs))?;
         match output.split_last() {
             Some((name, above)) if build.entries().keys().eq([name]) => {

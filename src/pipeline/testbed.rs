@@ -7,7 +7,7 @@ use super::{
     jobs::JobMaker,
     pins,
     pool::{App, NoEngine, Pool, not_run},
-    seed::{Seed, Seeder},
+    seed::{Checks, Seed, Seeder},
     sides::BuiltSide,
     workspace::Workspace,
 };
@@ -34,7 +34,7 @@ pub struct Testbed<'a> {
     pub jobs: JobMaker,
     pub(super) seed: Seed,
     /// The candidate's files that the seed and helper commands run in, if any do.
-    checks: Option<Tree>,
+    checks: Option<Checks>,
     /// The plan and the checks hold nothing that is not in some commit.
     committed_plan: bool,
 }
@@ -78,6 +78,7 @@ impl<'a> Testbed<'a> {
             old.plan == new.plan && (checks.is_none() || checks == Some(narrow(&old.source.tree)?));
         let committed_plan = new.source.committed || (old.source.committed && as_in_reference);
 
+        let checks = checks.map(|named| Checks::new(workspace, &new.plan, &named)).transpose()?;
         let seed = match (seeder(workspace, &sides, checks.as_ref()), saved_seed) {
             (None, _) => Seed::default(),
             (Some(seeder), Some(folder)) => seeder.load(folder)?,
@@ -97,7 +98,11 @@ impl<'a> Testbed<'a> {
             let data = report.seed.map(|_| seed.data.clone());
             Pool::new(
                 &workspace.host,
-                App { data, checks: checks.clone().filter(|_| has_helpers), ..side.app.clone() },
+                App {
+                    data,
+                    checks: checks.as_ref().filter(|_| has_helpers).map(|checks| checks.files.clone()),
+                    ..side.app.clone()
+                },
             )
         });
         Ok(Self { workspace, sides, plan, pools, jobs, seed, checks, committed_plan })
@@ -135,7 +140,7 @@ impl<'a> Testbed<'a> {
 fn seeder<'a>(
     workspace: &'a Workspace,
     sides: &'a [BuiltSide; 2],
-    checks: Option<&'a Tree>,
+    checks: Option<&'a Checks>,
 ) -> Option<Seeder<'a>> {
     let plan = &sides[Side::Candidate].draft.plan;
     Some(Seeder {

@@ -16,6 +16,7 @@ use super::{
     bubblewrap::{Arguments, FONT_CONFIG, HOME},
     downloads::Access,
     shell,
+    watch::{self, Touched},
 };
 use crate::runtime::closed_to_sandbox;
 
@@ -34,6 +35,14 @@ pub struct Worker {
     pub output: PipeReader,
     /// Its `output()` is the worker's standard error.
     pub process: Process,
+}
+
+/// What is known of a `prepare` that has succeeded.
+pub struct Prepared {
+    /// What it reached in the folder where it started, if it was watched and nothing was missed.
+    pub touched: Option<Touched>,
+    /// The credentials that it was given.
+    pub secrets: Vec<String>,
 }
 
 impl Cell {
@@ -100,17 +109,38 @@ impl Cell {
     /// Runs a shell command with only loopback, and gives the end of its output. If it fails or
     /// takes too long, the error says so and quotes that.
     pub fn run(&self, script: &str, limit: Duration) -> Result<String> {
-        self.shell(script, limit, None)
+        self.shell(&[], script, limit, None)
     }
 
     /// The same as `run`, with the network, the user's registry settings, the credentials that they
     /// named, and `cache` for downloads. It must be the cell's first command.
-    pub fn prepare(&self, script: &str, limit: Duration, cache: &Utf8Path) -> Result<String> {
+    pub fn prepare(
+        &self,
+        script: &str,
+        limit: Duration,
+        cache: &Utf8Path,
+        watched: bool,
+    ) -> Result<Prepared> {
         // Root's sandbox can't enter another user's private home, and then does without the cache.
         let is_closed = self.sandbox.isolated() && !closed_to_sandbox([cache]).is_empty();
         let cache = if is_closed { &self.folder.join("downloads") } else { cache };
-        let access = Access::grant(&self.folder.join("home"), cache, self.sandbox.isolated())?;
-        self.shell(script, limit, Some(&access)).map_err(|error| access.redact(error))
+        let mut access = Access::grant(&self.folder.join("home"), cache, self.sandbox.isolated())?;
+        let (notes, mut watcher) = (self.folder.join("watch"), &[][..]);
+        if watched && self.sandbox.isolated() {
+            fs::create_dir(&notes)?;
+            let program = Utf8PathBuf::try_from(env::current_exe()?)?;
+            access.mounts.add(["--ro-bind", program.as_str(), "/parity/bin/parity"]);
+            access.mounts.add(["--bind", notes.as_str(), "/parity/watch"]);
+            watcher = &["/parity/bin/parity", "watch", "--", "/parity/watch/touched"];
+        }
+        self.shell(watcher, script, limit, Some(&access)).map_err(|error| access.redact(error))?;
+        let secrets = access.secrets().cloned().collect();
+        Ok(Prepared { touched: watch::read(notes.join("touched").as_ref()), secrets })
+    }
+
+    /// Its home and its `/tmp`, as the host knows them.
+    pub fn own_folders(&self) -> [Utf8PathBuf; 2] {
+        ["home", "tmp"].map(|name| self.folder.join(name))
     }
 
     pub fn worker(&mut self) -> Result<Worker> {
@@ -120,9 +150,16 @@ impl Cell {
         Ok(Worker { input, output, process: self.start(&[program.as_str(), "worker"], None, connect)? })
     }
 
-    fn shell(&self, script: &str, limit: Duration, access: Option<&Access>) -> Result<String> {
+    fn shell(
+        &self,
+        wrapper: &[&str],
+        script: &str,
+        limit: Duration,
+        access: Option<&Access>,
+    ) -> Result<String> {
         let runtime = &self.sandbox.runtime;
-        let process = self.start(&shell::command(&runtime.tools().shell, script), access, |shell| shell)?;
+        let command = [wrapper, &shell::command(&runtime.tools().shell, script)].concat();
+        let process = self.start(&command, access, |shell| shell)?;
         let code = process.wait(limit)?;
         process.stop();
         let output = process.output();

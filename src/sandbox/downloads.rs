@@ -162,11 +162,16 @@ impl Access {
         Ok(())
     }
 
+    pub fn secrets(&self) -> impl Iterator<Item = &String> {
+        const SHORTEST_SECRET: usize = 6;
+        self.secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET)
+    }
+
     /// A failed command's output goes into the report, where no credential may be.
     pub fn redact(&self, error: anyhow::Error) -> anyhow::Error {
-        const SHORTEST_SECRET: usize = 6;
-        let secrets = self.secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET);
-        anyhow!(secrets.fold(format!("{error:#}"), |text, secret| text.replace(secret, "[credential]")))
+        anyhow!(
+            self.secrets().fold(format!("{error:#}"), |text, secret| text.replace(secret, "[credential]"))
+        )
     }
 }
 

@@ -20,6 +20,7 @@ pub mod reaper;
 mod scratch;
 pub mod shell;
 mod space;
+pub mod watch;
 
 use std::sync::Arc;
 
@@ -27,7 +28,7 @@ use anyhow::{Result, ensure};
 
 use self::bubblewrap::Bubblewrap;
 pub use self::{
-    cell::{Cell, Worker},
+    cell::{Cell, Prepared, Worker},
     process::Process,
     scratch::{Folder, Scratch},
 };

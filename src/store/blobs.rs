@@ -106,6 +106,12 @@ impl Store {
         Some(self.entry("blobs", digest)).filter(|path| path.exists())
     }
 
+    /// A blob that is too large to hold in memory, once it has been checked.
+    pub(super) fn open_checked(&self, digest: Digest) -> Result<Take<File>> {
+        let is_whole = measure(self.open_blob(digest)?).is_ok_and(|blob| blob.digest == digest);
+        if is_whole { self.open_blob(digest) } else { Err(self.lose(digest)) }
+    }
+
     pub(super) fn copy_into(&self, digest: Digest, file: &File, path: &Path) -> Result<()> {
         let copied = copy_measured(self.open_blob(digest)?, file);
         let copied = copied.with_context(|| format!("can't write {}", path.display()))?;

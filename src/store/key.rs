@@ -11,6 +11,8 @@ use crate::model::Digest;
 pub enum Stage {
     /// Which blobs hold some git objects.
     Source,
+    /// It stays on this machine, since it is large and may hold private packages.
+    Prepare,
     Build,
     Seed,
     Capture,

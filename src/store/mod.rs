@@ -4,6 +4,7 @@
 //! read. So nothing is flushed: whatever a crash leaves is whole, or is noticed and made again.
 //! docs/caching.md describes the formats.
 
+mod archive;
 mod blobs;
 mod borrowed;
 mod folders;

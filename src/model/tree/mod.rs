@@ -135,7 +135,7 @@ impl Tree {
     }
 
     /// The entries in a folder, at any depth, with their paths relative to it.
-    fn below<'a>(&'a self, folder: &str) -> impl Iterator<Item = (&'a str, &'a Entry)> + use<'a> {
+    pub fn below<'a>(&'a self, folder: &str) -> impl Iterator<Item = (&'a str, &'a Entry)> + use<'a> {
         let prefix = join(folder, "");
         let from_prefix = self.entries.range(prefix.clone()..);
         from_prefix.map_while(move |(path, entry)| Some((path.strip_prefix(&prefix)?, entry)))

@@ -1,6 +1,8 @@
 //! The build stage: from a source and a recipe to a tree, made once for each key.
 
 mod flake;
+mod prepare;
+mod reads;
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -8,6 +10,7 @@ use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+use self::prepare::Preparation;
 use super::source::Source;
 use crate::{
     model::{Digest, plan::BuildRecipe, tree::Tree},
@@ -20,6 +23,8 @@ pub struct Builder<'a> {
     pub sandbox: &'a Sandbox,
     /// The project's folder, which names the download cache that its `prepare` gets.
     pub project: &'a Path,
+    /// Hears of some work that has to be done, and why.
+    pub explain: &'a dyn Fn(&str, &str),
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +85,7 @@ impl Builder<'_> {
             return Ok(Build { tree: self.store.tree(built.tree)?, origin: Origin::Cached });
         }
         let why = if fresh { "a fresh build was asked for".into() } else { self.store.explain(&key) };
-        let (tree, needs) = self.sandbox.watching_space(|| self.run(seen, recipe))?;
+        let (tree, needs) = self.sandbox.watching_space(|| self.run(side, seen, recipe, fresh))?;
         if !fresh {
             self.store.save(&key, &Built { tree: self.store.put_tree(&tree)?, needs })?;
         }
@@ -89,45 +94,53 @@ impl Builder<'_> {
 
     fn key(&self, side: &str, seen: &Tree, recipe: &BuildRecipe) -> Key {
         // A new field doesn't compile until it is in the key or is shown not to matter.
-        let BuildRecipe { prepare, command, output, nix, env, inputs: _, timeout: _ } = recipe;
+        let BuildRecipe { prepare, command, output, nix, env: _, inputs: _, timeout: _ } = recipe;
         let key = Key::new(Stage::Build, side)
             .with("source", &seen.digest())
-            .with("recipe", &(prepare, command, output, nix))
-            .with("environment", env)
-            .with("shell options", &shell::OPTIONS)
-            .with("sandbox mode", &self.sandbox.isolated())
-            .with("architecture", &std::env::consts::ARCH)
-            .with("parity's version", &env!("CARGO_PKG_VERSION"));
+            .with("recipe", &(prepare, command, output, nix));
+        let key = self.with_surroundings(key, recipe);
         // A flake's lock file, in the source, pins its tools.
         if nix.is_some() { key } else { key.with("toolchain", &self.sandbox.runtime().toolchain()) }
     }
 
-    /// The output, and the paths of the Nix store that it refers to.
-    fn run(&self, source: &Tree, recipe: &BuildRecipe) -> Result<(Tree, BTreeSet<Utf8PathBuf>)> {
-        let work = self.sandbox.folder("build")?;
-        let root = work.join("source");
-        self.store.unpack(source, &root)?;
-        match &recipe.nix {
-            Some(attribute) => flake::build(self.store, &root, attribute, recipe),
-            None => Ok((self.run_commands(&root, recipe)?, BTreeSet::new())),
-        }
+    /// Adds what any command of the recipe can tell of where it runs.
+    fn with_surroundings(&self, key: Key, recipe: &BuildRecipe) -> Key {
+        key.with("environment", &recipe.env)
+            .with("shell options", &shell::OPTIONS)
+            .with("sandbox mode", &self.sandbox.isolated())
+            .with("architecture", &std::env::consts::ARCH)
+            .with("parity's version", &env!("CARGO_PKG_VERSION"))
     }
 
-    fn run_commands(&self, root: &Utf8Path, recipe: &BuildRecipe) -> Result<Tree> {
+    /// The output, and the paths of the Nix store that it refers to.
+    fn run(
+        &self,
+        side: &str,
+        source: &Tree,
+        recipe: &BuildRecipe,
+        fresh: bool,
+    ) -> Result<(Tree, BTreeSet<Utf8PathBuf>)> {
+        let work = self.sandbox.folder("build")?;
+        let root = &work.join("source");
+        if let Some(attribute) = &recipe.nix {
+            self.store.unpack(source, root)?;
+            return flake::build(self.store, root, attribute, recipe);
+        }
         let mut cell = self.sandbox.cell()?;
         let inside = cell.write("source", root);
         cell.dir(&inside);
         for (name, value) in &recipe.env {
             cell.env(name, value);
         }
-        if let Some(prepare) = &recipe.prepare {
-            let downloads = Utf8PathBuf::try_from(self.store.downloads(self.project)?)?;
-            cell.prepare(prepare, recipe.timeout, &downloads)?;
+        match &recipe.prepare {
+            Some(script) => Preparation { builder: self, side, script, recipe, source, root, cell: &cell }
+                .find_or_run(fresh)?,
+            None => self.store.unpack(source, root)?,
         }
         if let Some(command) = &recipe.command {
             cell.run(command, recipe.timeout)?;
         }
-        take_output(self.store, root, &recipe.output)
+        Ok((take_output(self.store, root, &recipe.output)?, BTreeSet::new()))
     }
 }
 

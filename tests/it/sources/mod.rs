@@ -3,6 +3,7 @@
 mod builds;
 mod large_files;
 mod parts;
+mod prepare;
 mod references;
 mod working_tree;
 
