@@ -1,6 +1,26 @@
 //! What differs between two builds, piece by piece, and whether a job could have met it. Pure.
+//!
+//! A `Pairing` sets hashed names aside. `Change` lists the pieces in which the paired files still differ, and
+//! `carry` says whether one job's outcome holds in spite of them. docs/changes.md is the manual.
 
+mod builds;
+mod contents;
+mod hashes;
+mod markup;
+mod memo;
+mod pairing;
+mod paths;
 pub mod piece;
 pub mod renames;
 pub mod script;
+mod sources;
 pub mod style;
+
+pub use self::{
+    builds::Change,
+    contents::{Contents, Files},
+    memo::Memo,
+    pairing::Pairing,
+    paths::is_installed,
+    sources::source_pieces,
+};

@@ -24,4 +24,9 @@ impl Renames {
             _ => old.into(),
         }
     }
+
+    /// Whether these bytes hold an old hash.
+    pub fn are_in(&self, bytes: &[u8]) -> bool {
+        self.finder.as_ref().is_some_and(|finder| finder.is_match(bytes))
+    }
 }

@@ -92,6 +92,15 @@ impl Store {
         if read.is_ok() && Digest::of(&bytes) == digest { Ok(bytes) } else { Err(self.lose(digest)) }
     }
 
+    /// A blob's bytes, if they are on this machine, whole, and within the limit. For what a run can do without.
+    pub fn peek(&self, digest: Digest, limit: u64) -> Option<Vec<u8>> {
+        let stored = || File::open(self.entry("blobs", digest)).ok().map(|file| file.take(u64::MAX));
+        let file = self.borrowed.open(digest).or_else(stored)?;
+        let mut bytes = Vec::new();
+        file.take(limit).read_to_end(&mut bytes).ok()?;
+        (Digest::of(&bytes) == digest).then_some(bytes)
+    }
+
     /// Writes a blob to a file, from the remote if need be.
     pub fn copy_to(&self, digest: Digest, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();

@@ -20,7 +20,7 @@ use super::{
     evidence::{self, Explained},
     fingerprint::Engines,
     judge::{Builds, Case, Round, broken, notes, steadiness},
-    reuse::{Record, Reuse},
+    reuse::{BuildPair, Record, Reuse},
     selection::Task,
     tally,
     testbed::Testbed,
@@ -40,6 +40,7 @@ use crate::{
 pub struct Comparer<'a> {
     testbed: &'a Testbed<'a>,
     reuse: [Reuse<'a>; 2],
+    pair: BuildPair<'a>,
     builds: Builds,
     /// Take no outcome from the cache.
     afresh: bool,
@@ -83,7 +84,11 @@ impl<'a> Comparer<'a> {
     pub fn new(testbed: &'a Testbed, afresh: bool) -> Result<Self> {
         let reuse = [Reuse::new(testbed, Side::Reference)?, Reuse::new(testbed, Side::Candidate)?];
         let builds = Builds::new(testbed.sides.each_ref().map(|side| &side.app.build), &testbed.plan.serve)?;
-        Ok(Self { testbed, reuse, builds, afresh })
+        Ok(Self { testbed, reuse, pair: BuildPair::new(testbed)?, builds, afresh })
+    }
+
+    pub fn pair(&self) -> &BuildPair<'a> {
+        &self.pair
     }
 
     pub fn reuse(&self, side: Side) -> &Reuse<'a> {

@@ -4,11 +4,14 @@
 //! holds for any build that answers those the same. A server or a helper may read anything: there the
 //! key covers the whole build.
 
+mod builds;
+
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+pub use self::builds::BuildPair;
 use super::{
     CAPTURE_CODE,
     judge::steadiness,
