@@ -14,13 +14,14 @@ macro_rules! bundle {
 /// frames and in workers, because that is where the page finds its clocks.
 pub const REALM: &str = bundle!("main":
     "patch" "time" "clock" "chance" "timers" "pending" "bodies" "requests" "background" "clipboard" "workers"
-    "document" "animations" "media" "completion" "interest" "provoke" "turn");
+    "document" "animations" "media" "completion" "interest" "listeners" "provoke" "turn");
 
 /// Looks at the page, from a world that the page can't reach.
 pub const INSPECTOR: &str = bundle!("inspector":
     "changes" "tree" "passwords" "roles" "names" "loose-roles" "locate" "aim" "reach"
     "rules" "snapshot" "stills" "scrollers" "covers" "looks"
-    "offscreen" "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets" "api");
+    "offscreen" "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets"
+    "sheets" "styling" "controls" "naming" "offers" "api");
 
 /// The object that `REALM` leaves in the main world.
 pub const CONTROL: &str = "globalThis[Symbol.for('parity')]";

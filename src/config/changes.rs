@@ -15,7 +15,8 @@ use crate::model::{
 pub fn changes(reference: &Plan, candidate: &Plan) -> Vec<String> {
     let whole = |plan: &Plan| {
         let seed = plan.seed.as_ref().map(|seed| json!({ "command": seed.command, "inputs": seed.inputs }));
-        json!({ "now": plan.now, "storybook": plan.storybook, "exclude": plan.exclude, "seed": seed })
+        json!({ "now": plan.now, "storybook": plan.storybook, "exclude": plan.exclude, "seed": seed,
+                "explore": plan.explore })
     };
     let mut lines = fields(&whole(reference), &whole(candidate));
     lines.extend(settings(&reference.shared, &candidate.shared));

@@ -26,6 +26,7 @@ pub(super) fn step(step: &Step) -> Refusal {
         Action::Click { target, .. }
         | Action::Tap { target }
         | Action::Hover { target }
+        | Action::Focus { target }
         | Action::MouseDown { target }
         | Action::Fill { target, .. }
         | Action::Choose { target, .. }

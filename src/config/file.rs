@@ -13,6 +13,7 @@ use super::{
     Files,
     comp::{self, CompSpec},
     error::{Checked, Document},
+    explore::{self, ExploreSpec},
     noise::{self, DispensableSpec, MockSpec, RuleSpec},
     profiles::{self, ProfileSpec},
     recipes::{self, BuildSpec, SeedSpec, ServeSpec},
@@ -58,6 +59,8 @@ pub(super) struct FileSpec {
     do_without: Vec<At<DispensableSpec>>,
     #[serde(default)]
     timing: TimingSpec,
+    #[serde(default)]
+    explore: ExploreSpec,
     build: Option<BuildSpec>,
     serve: Option<ServeSpec>,
     seed: Option<SeedSpec>,
@@ -142,6 +145,7 @@ fn assemble(spec: FileSpec, parts: &[Included]) -> Checked<Plan> {
         serve: spec.serve.map(recipes::serve).transpose()?.unwrap_or_default(),
         seed: spec.seed.map(recipes::seed).transpose()?,
         profiles: profiles::profiles(&spec.profiles)?,
+        explore: explore::settings(spec.explore)?,
         storybook: spec.storybook,
         exclude: recipes::globs(&spec.exclude)?,
         shared: Scenario {

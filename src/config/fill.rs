@@ -41,6 +41,11 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"\{{(?<literal>\{{{name}\}})\}}|\{{(?<name>{name})\}}")).expect("a valid pattern")
 });
 
+/// Doubles the braces of whatever would be taken for a placeholder.
+pub(super) fn escape_placeholders(text: &str) -> String {
+    PLACEHOLDER.replace_all(text, "{$0}").into_owned()
+}
+
 /// The plan with each scenario repeated and every value filled in.
 pub fn resolve(plan: &Plan, exports: &Exports) -> Result<Plan> {
     let values = Values { exports, item: None };

@@ -10,6 +10,7 @@ mod comp_values;
 mod devices;
 mod discover;
 mod error;
+mod explore;
 mod file;
 mod files;
 mod fill;
@@ -18,6 +19,7 @@ mod profiles;
 mod recipes;
 mod scenario;
 mod sequences;
+mod snippet;
 mod starter;
 mod step;
 mod values;
@@ -31,6 +33,7 @@ pub use self::{
     discover::discover,
     files::{Files, Folder},
     fill::{now, resolve, written_scripts},
+    snippet::snippet,
     starter::{Kind, starter},
 };
 use crate::model::plan::Plan;

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     compare::Image,
     model::{
+        emulation::Emulation,
         plan::NamedProfile,
         profile::{BrowserState, Engine, Profile, Scheme, is_portrait},
     },
@@ -70,6 +71,23 @@ pub(super) struct ProfileSpec {
     /// What `sessionStorage` holds before the first step.
     #[serde(default)]
     session_storage: BTreeMap<String, String>,
+}
+
+/// What one scenario changes about each profile that it runs in.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Emulation")]
+pub(super) struct EmulationSpec {
+    /// Width and height in CSS pixels.
+    viewport: Option<At<Pair<u32>>>,
+    /// Device pixels to a CSS pixel.
+    scale: Option<At<f64>>,
+    scheme: Option<Scheme>,
+    reduced_motion: Option<bool>,
+    contrast: Option<Contrast>,
+    forced_colors: Option<bool>,
+    media: Option<Media>,
+    touch: Option<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -141,7 +159,6 @@ fn profile(spec: &At<ProfileSpec>) -> Checked<Profile> {
             name.mistake(format!("unknown device {:?}", name.value)).suggest(name, devices::names())
         })?,
     };
-    let scale = |scale: &f64| refuse_if(!(0.25..=4.0).contains(scale), "`scale` is from 0.25 to 4");
     let one_line = |text: &String| refuse_if(text.contains(char::is_control), "a user agent is one line");
     let viewport =
         checked(&spec.viewport, |size| checks::viewport(size.0))?.map_or(base.viewport, |size| size.0);
@@ -162,6 +179,27 @@ fn profile(spec: &At<ProfileSpec>) -> Checked<Profile> {
     };
     spec.blame(check_screen(profile.viewport, profile.scale))?;
     Ok(profile)
+}
+
+pub(super) fn emulation(spec: &At<EmulationSpec>, profiles: &[NamedProfile]) -> Checked<Emulation> {
+    let emulation = Emulation {
+        viewport: checked(&spec.viewport, |size| checks::viewport(size.0))?.map(|size| size.0),
+        scale: checked(&spec.scale, scale)?,
+        scheme: spec.scheme,
+        reduced_motion: spec.reduced_motion,
+        more_contrast: spec.contrast.map(|contrast| contrast == Contrast::More),
+        forced_colors: spec.forced_colors,
+        print: spec.media.map(|media| media == Media::Print),
+        touch: spec.touch,
+    };
+    for profile in profiles.iter().map(|named| emulation.over(&named.profile)) {
+        spec.blame(check_screen(profile.viewport, profile.scale))?;
+    }
+    Ok(emulation)
+}
+
+fn scale(scale: &f64) -> Refusal {
+    refuse_if(!(0.25..=4.0).contains(scale), "`scale` is from 0.25 to 4")
 }
 
 fn turned(viewport @ [width, height]: [u32; 2], orientation: &At<Orientation>) -> Checked<[u32; 2]> {

@@ -10,7 +10,7 @@ use super::{
     error::Checked,
     fill,
     noise::{self, DispensableSpec, ExcuseSpec, MockSpec, RuleSpec},
-    profiles,
+    profiles::{self, EmulationSpec},
     sequences::Sequences,
     step::StepSpec,
     values::{At, Period, Text, TextOr, Timeout},
@@ -37,6 +37,8 @@ pub(super) struct ScenarioSpec {
     each: Option<At<TextOr<Vec<toml::Value>>>>,
     /// The profiles that it runs in. The default is all.
     profiles: Option<At<Vec<At<String>>>>,
+    /// What it changes about each of those profiles.
+    emulate: Option<At<EmulationSpec>>,
     /// The errors that this journey must meet.
     #[serde(default)]
     excuses: Vec<At<ExcuseSpec>>,
@@ -92,6 +94,7 @@ impl TimingSpec {
 
 pub(super) fn scenario(spec: &ScenarioSpec, sequences: &Sequences, plan: &Plan) -> Checked<Scenario> {
     let shared = &plan.shared;
+    let emulate = spec.emulate.as_ref().map(|written| profiles::emulation(written, &plan.profiles));
     let scenario = Scenario {
         name: spec.name.0.clone(),
         steps: sequences.ordered_steps(&spec.steps)?,
@@ -102,6 +105,8 @@ pub(super) fn scenario(spec: &ScenarioSpec, sequences: &Sequences, plan: &Plan) 
             local_storage: spec.local_storage.clone(),
             session_storage: spec.session_storage.clone(),
         },
+        emulate: emulate.transpose()?.unwrap_or_default(),
+        explored: None,
         timing: spec.timing.over(shared.timing),
         rules: [shared.rules.clone(), noise::rules(&spec.rules)?].concat(),
         mocks: [noise::mocks(&spec.mocks)?, shared.mocks.clone()].concat(),

@@ -21,6 +21,7 @@ const VERBS: &[(&str, &[&str])] = &[
     ("right_click", &[]),
     ("tap", &[]),
     ("hover", &[]),
+    ("focus", &[]),
     ("mouse_down", &[]),
     ("mouse_up", &[]),
     ("drag", &["to", "by"]),
@@ -76,6 +77,8 @@ pub(super) struct StepSpec {
     pub tap: Option<LocatorSpec>,
     /// Moves the mouse onto an element.
     pub hover: Option<LocatorSpec>,
+    /// Gives an element the focus, as the keyboard does.
+    pub focus: Option<LocatorSpec>,
     /// Presses the left button on an element, and keeps it down.
     pub mouse_down: Option<LocatorSpec>,
     /// Lets the left button go.

@@ -50,6 +50,7 @@ fn action(verb: &str, spec: StepSpec) -> Result<Action, String> {
         StepSpec { right_click: Some(target), .. } => click(target, Some(ButtonSpec::Right), 1)?,
         StepSpec { tap: Some(target), .. } => Action::Tap { target: target.into() },
         StepSpec { hover: Some(target), .. } => Action::Hover { target: target.into() },
+        StepSpec { focus: Some(target), .. } => Action::Focus { target: target.into() },
         StepSpec { mouse_down: Some(target), .. } => Action::MouseDown { target: target.into() },
         StepSpec { drag: Some(target), to, by, .. } => {
             let to = match (to, by) {
@@ -187,6 +188,7 @@ fn label(verb: &str, action: &Action) -> String {
         Action::Click { target, .. }
         | Action::Tap { target }
         | Action::Hover { target }
+        | Action::Focus { target }
         | Action::MouseDown { target }
         | Action::Drag { target, .. }
         | Action::Fill { target, .. }

@@ -26,6 +26,8 @@ pub struct Footprint {
     pub script: ScriptUse,
     /// `None` if some document went unwatched.
     pub style: Option<StyleUse>,
+    /// A blob with the `Offers` of the last state, as JSON. A job that stopped early has none.
+    pub offers: Option<Digest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +47,9 @@ pub struct Exchange {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub body: Option<RequestBody>,
     pub answerer: Answerer,
+    /// It came after a step that exploring wrote.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub explored: bool,
     /// Each path of a static build that was looked up for it, and what was there.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub lookups: BTreeMap<String, Option<Digest>>,

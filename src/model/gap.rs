@@ -30,6 +30,7 @@ pub enum GapKind {
     EndlessStream,
     EndlessMedia,
     EndlessRedirect,
+    ExploringLimit,
     Flood,
     Stalled,
 

@@ -11,7 +11,7 @@ use super::{
     Digest,
     outcome::{Rect, Shot},
     profile::{BrowserState, Profile},
-    step::{RequestPattern, Step},
+    step::{Locator, RequestPattern, Step},
 };
 
 /// Where every page of either side lives, as the browser sees it.
@@ -48,8 +48,20 @@ pub struct Job {
     pub known_shots: BTreeMap<String, Vec<Shot>>,
     /// The body of each answer becomes a blob of the outcome.
     pub keeps_answers: bool,
+    /// The elements that are left out of the page's offers.
+    pub avoided: Vec<Locator>,
+    pub explored: Option<Explored>,
     /// Set in some of the runs of `parity verify`.
     pub provocation: Option<Provocation>,
+}
+
+/// The steps that exploring added to a scenario.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Explored {
+    /// The index of the first. From there on no step waits for its target, which was seen to be there.
+    pub first_step: usize,
+    /// From there on, no request gets to the server.
+    pub blocks_server: bool,
 }
 
 /// A browser may or may not draw a frame between two tasks. This makes it do one of the two.
@@ -85,6 +97,8 @@ impl Default for Job {
             inspect: Vec::new(),
             known_shots: BTreeMap::new(),
             keeps_answers: false,
+            avoided: Vec::new(),
+            explored: None,
             provocation: None,
         }
     }

@@ -44,6 +44,7 @@ impl Outcome {
         of_captures
             .chain(self.stop.as_ref().and_then(|stop| stop.screenshot))
             .chain(self.footprint.kept_bodies().into_iter().map(|(_, body)| body))
+            .chain(self.footprint.offers)
             .chain(self.assets.iter().flat_map(AssetObservation::blobs))
     }
 }

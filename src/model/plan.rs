@@ -10,11 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     comp::Comp,
-    job::{Mock, Rule, Timing},
+    emulation::Emulation,
+    job::{Explored, Mock, Rule, Timing},
     problem::Problem,
     profile::{BrowserState, Profile},
     protocol::{Routing, ServerRecipe},
-    step::{Action, RequestPattern, Step},
+    step::{Action, Locator, RequestPattern, Step},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,10 +33,38 @@ pub struct Plan {
     /// Globs of the HTML files or stories that are not scenarios.
     pub exclude: Vec<String>,
     pub comps: Vec<Comp>,
+    pub explore: ExploreSettings,
     /// The settings that the file gives every scenario, as one with no name and no steps.
     pub shared: Scenario,
     /// The files that it includes, by their paths from its folder.
     pub included: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ExploreSettings {
+    pub enabled: bool,
+    /// For each profile.
+    pub max_states: usize,
+    /// For each profile, how many pages links may lead to.
+    pub max_pages: usize,
+    pub avoid: Vec<Locator>,
+    /// Addresses, in which `*` stands for any text.
+    pub avoid_links: Vec<String>,
+    /// Explored actions may get to a server that runs with no sandbox.
+    pub reach_unsandboxed_server: bool,
+}
+
+impl Default for ExploreSettings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            max_states: 1500,
+            max_pages: 200,
+            avoid: Vec::new(),
+            avoid_links: Vec::new(),
+            reach_unsandboxed_server: false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,6 +135,9 @@ pub struct Scenario {
     /// The profiles that it runs in. The default is all.
     pub profiles: Option<Vec<String>>,
     pub each: Option<Each>,
+    pub emulate: Emulation,
+    /// Set if exploring wrote it.
+    pub explored: Option<Explored>,
     pub state: BrowserState,
     pub timing: Timing,
     pub rules: Vec<Rule>,
@@ -120,7 +152,7 @@ pub struct Scenario {
 impl Scenario {
     /// A journey is also judged on the candidate alone.
     pub fn is_journey(&self) -> bool {
-        self.steps.iter().any(Step::asserts)
+        self.explored.is_none() && self.steps.iter().any(Step::asserts)
     }
 
     pub fn runs_in(&self, profile: &str) -> bool {
@@ -131,6 +163,15 @@ impl Scenario {
         self.steps.iter().filter_map(|step| match &step.action {
             Action::Capture { name, .. } => Some(name.as_str()),
             _ => None,
+        })
+    }
+
+    /// The addresses that it opens and then captures.
+    pub fn pages(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().enumerate().filter_map(|(index, step)| {
+            let Action::Goto { url, .. } = &step.action else { return None };
+            let next = self.steps[index + 1..].iter().find(|step| !step.asserts())?;
+            matches!(next.action, Action::Capture { .. }).then_some(url.as_str())
         })
     }
 

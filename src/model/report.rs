@@ -29,6 +29,9 @@ pub struct Report {
     pub profiles: Vec<ProfileSummary>,
     pub results: Vec<Check>,
     pub gaps: Vec<GapReport>,
+    /// The explored states that differ, or are unstable.
+    #[serde(default)]
+    pub findings: Vec<Finding>,
     pub rules: Vec<RuleReport>,
     /// The script of each `eval` step.
     pub evals: Vec<ScenarioNote>,
@@ -127,6 +130,9 @@ pub struct Work {
     pub captures_cached: u32,
     /// Captures that were taken again to confirm a difference.
     pub confirmations: u32,
+    /// The states that exploring compared, linked pages among them.
+    #[serde(default)]
+    pub states_explored: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -307,6 +313,16 @@ pub struct GapReport {
     #[serde(flatten)]
     pub gap: Gap,
     pub declared: bool,
+}
+
+/// An explored state, by the names that its results have.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Finding {
+    pub scenario: String,
+    pub profile: String,
+    pub name: String,
+    /// What to paste into `parity.toml` to have it checked in every run.
+    pub config: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -51,6 +51,10 @@ pub enum Action {
     Hover {
         target: Locator,
     },
+    /// Gives it the focus as the keyboard does, so that `:focus-visible` holds.
+    Focus {
+        target: Locator,
+    },
     /// Presses the left button and keeps it down.
     MouseDown {
         target: Locator,
@@ -143,7 +147,7 @@ pub enum Action {
 }
 
 /// Finds elements through shadow roots and frames. All given parts must match.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Locator {
     pub css: Option<String>,
     /// A piece of the element's text. Alone, it finds the innermost element that holds it.

@@ -13,7 +13,7 @@ use crate::{
         job::Job,
         plan::{NamedProfile, Plan, Scenario},
         profile::BrowserState,
-        step::Action,
+        step::{Action, Locator},
     },
     store::Store,
 };
@@ -23,6 +23,7 @@ pub struct JobMaker {
     /// Those that scenarios upload, or that mocks answer with.
     files: BTreeMap<String, Digest>,
     pins: Pins,
+    avoided: Vec<Locator>,
 }
 
 impl JobMaker {
@@ -40,7 +41,12 @@ impl JobMaker {
             })?;
             Ok((path.to_owned(), store.put(bytes)?))
         });
-        Ok(Self { now: config::now(plan), files: files.collect::<Result<_>>()?, pins: Pins::default() })
+        Ok(Self {
+            now: config::now(plan),
+            files: files.collect::<Result<_>>()?,
+            pins: Pins::default(),
+            avoided: plan.explore.avoid.clone(),
+        })
     }
 
     pub fn set_pins(&mut self, pins: Pins) {
@@ -54,7 +60,9 @@ impl JobMaker {
         let files = scenario.files().into_iter().filter_map(|path| self.files.get_key_value(path));
         Job {
             steps: scenario.steps.clone(),
-            profile: profile.profile.clone(),
+            profile: scenario.emulate.over(&profile.profile),
+            avoided: self.avoided.clone(),
+            explored: scenario.explored,
             now: self.now,
             state: BrowserState {
                 cookies: merged(|state| &state.cookies),

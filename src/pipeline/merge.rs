@@ -1,6 +1,6 @@
 //! `parity merge`: one report from those of all shards of a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -10,7 +10,7 @@ use super::{
     workspace::{conclude, failed},
 };
 use crate::{
-    model::report::{Report, Verdict},
+    model::report::{Check, Report, Verdict},
     report::{self, Folders},
     store::Store,
 };
@@ -66,7 +66,7 @@ fn join(parts: Vec<(&str, Report)>) -> Result<Report> {
 
     let mut parts = parts.into_iter().map(|(_, part)| part);
     let mut whole = Report { shard: None, ..parts.next().unwrap_or_default() };
-    for part in parts {
+    for mut part in parts {
         if part.runtime.fingerprint != whole.runtime.fingerprint {
             whole
                 .warnings
@@ -77,6 +77,12 @@ fn join(parts: Vec<(&str, Report)>) -> Result<Report> {
         for (ours, theirs) in whole.profiles.iter_mut().zip(&part.profiles) {
             ours.not_run = ours.not_run.take().or_else(|| theirs.not_run.clone());
         }
+        // Two shards may follow a link to the same page.
+        let key = |check: &Check| {
+            (check.scenario.clone(), check.profile.clone(), check.name.clone(), check.layer, check.status)
+        };
+        let known = BTreeSet::from_iter(whole.results.iter().map(key));
+        part.results.retain(|check| !known.contains(&key(check)));
         tally::absorb(&mut whole, part);
     }
     tally::tidy(&mut whole);

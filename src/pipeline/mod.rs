@@ -9,6 +9,7 @@ pub mod comp;
 mod conceal;
 mod confirm;
 mod evidence;
+mod explore;
 pub mod fingerprint;
 pub mod jobs;
 mod judge;

@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::{
     comp::Comps,
     confirm::Comparer,
+    explore::Explorer,
     fingerprint::Engines,
     options::{Base, Candidate, Part},
     selection::Selection,
@@ -26,6 +27,9 @@ pub struct Run {
     /// Capture both sides afresh
     #[arg(long)]
     pub no_cache: bool,
+    /// Compare only the configured pages and scenarios, in their profiles
+    #[arg(long)]
+    pub no_explore: bool,
     /// Run one of N parts of the scenarios; `parity merge` joins their reports
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Part>,
@@ -52,7 +56,12 @@ impl Run {
             });
             workspace.store().prefetch(runnable.flatten().flatten().map(|order| order.key));
         }
-        comparer.compare_all(&tasks, &engines, report)?;
+        let mut runs = comparer.compare_all(&tasks, &engines, report)?;
+        if !self.no_explore && testbed.plan.explore.enabled {
+            let explorer =
+                Explorer { testbed: &testbed, comparer: &comparer, engines: &engines, selection: &selection };
+            runs.extend(explorer.explore(&tasks, &runs, report)?);
+        }
         comps.check(&testbed, &engines, (!self.no_cache).then(|| comparer.reuse(Side::Candidate)), report)?;
         report.results.extend(selection.dropped);
         tally::tidy(report);

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// A scenario as each side runs it. A side that lacks the page has none.
-type Sided = [Option<Scenario>; 2];
+pub type Sided = [Option<Scenario>; 2];
 
 pub struct Selection {
     scenarios: Vec<Sided>,
@@ -29,11 +29,13 @@ pub struct Selection {
     pub comps: Vec<Comp>,
     /// The results for what the candidate's config dropped.
     pub dropped: Vec<Check>,
+    /// The addresses that scenarios capture as they open, selected or not.
+    pub pages: Vec<String>,
 }
 
 /// One scenario in one profile.
 pub struct Task<'a> {
-    sided: &'a Sided,
+    pub sided: &'a Sided,
     pub profile: &'a NamedProfile,
 }
 
@@ -62,6 +64,7 @@ impl Selection {
         let scenarios = scenarios(testbed)?;
         let mut all = Self {
             dropped: dropped(testbed, &scenarios)?,
+            pages: scenarios.iter().flatten().flatten().flat_map(Scenario::pages).map(Into::into).collect(),
             scenarios,
             profiles: plan.profiles.clone(),
             comps: plan.comps.clone(),

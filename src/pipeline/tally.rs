@@ -18,7 +18,9 @@ pub fn each_task<'t>(
     report: &mut Report,
     work: impl Fn(&'t Task<'t>, Digest) -> Result<Report> + Sync,
 ) -> Result<()> {
-    workspace.progress.stage("running the scenarios");
+    if tasks.iter().all(|task| task.case().scenario.explored.is_none()) {
+        workspace.progress.stage("running the scenarios");
+    }
     workspace.progress.expect(tasks.len());
     let parts = workspace.host.map(tasks, |task| {
         let fingerprint = engines.fingerprint(task.profile.profile.engine).map_err(Into::into);
@@ -64,6 +66,7 @@ pub fn each_task<'t>(
 pub fn absorb(whole: &mut Report, part: Report) {
     whole.results.extend(part.results);
     whole.gaps.extend(part.gaps);
+    whole.findings.extend(part.findings);
     whole.rules.extend(part.rules);
     whole.evals.extend(part.evals);
     whole.shared_problems.extend(part.shared_problems);
@@ -76,6 +79,7 @@ pub fn absorb(whole: &mut Report, part: Report) {
         captures_run,
         captures_cached,
         confirmations,
+        states_explored,
     } = part.work;
     let work = &mut whole.work;
     work.builds_run += builds_run;
@@ -85,6 +89,7 @@ pub fn absorb(whole: &mut Report, part: Report) {
     work.captures_run += captures_run;
     work.captures_cached += captures_cached;
     work.confirmations += confirmations;
+    work.states_explored += states_explored;
 }
 
 /// Says each thing once, and in one order however the work was split.
@@ -98,6 +103,8 @@ pub fn tidy(report: &mut Report) {
         notes.sort();
         notes.dedup();
     }
+    report.findings.sort();
+    report.findings.dedup();
     let mut said = BTreeSet::new();
     report.warnings.retain(|warning| said.insert(warning.clone()));
     let mut matches = BTreeMap::new();

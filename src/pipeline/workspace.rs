@@ -79,7 +79,7 @@ impl Workspace {
         *self.concealer() = Concealer::new(plan, exports);
     }
 
-    fn concealer(&self) -> MutexGuard<'_, Concealer> {
+    pub(super) fn concealer(&self) -> MutexGuard<'_, Concealer> {
         self.concealer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -119,6 +119,10 @@ pub(super) fn circumstances(report: &Report) -> Vec<String> {
     ] {
         parts.extend((run + cached > 0).then(|| format!("{stage}: {run} run, {cached} cached")));
     }
+    parts.extend(
+        (work.states_explored > 0)
+            .then(|| format!("{} explored", counted(work.states_explored as usize, "state"))),
+    );
     parts
 }
 

@@ -107,6 +107,9 @@ struct Place<'a> {
     scenario: String,
     profile: String,
     name: String,
+    /// The scenario that leads to an explored state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    config: Option<&'a str>,
     checks: Vec<CheckData<'a>>,
 }
 
@@ -169,7 +172,12 @@ impl<'a> Data<'a> {
             let position = *known.entry(place(check)).or_insert(places.len());
             if position == places.len() {
                 let [scenario, profile, name] = place(check).map(visible);
-                places.push(Place { scenario, profile, name, checks: Vec::new() });
+                let found = report
+                    .findings
+                    .iter()
+                    .find(|one| [&one.scenario, &one.profile, &one.name] == place(check));
+                let config = found.map(|finding| finding.config.as_str());
+                places.push(Place { scenario, profile, name, config, checks: Vec::new() });
             }
             positions.push([position, places[position].checks.len()]);
             places[position].checks.push(CheckData::new(check, report.kind, diff_lines));

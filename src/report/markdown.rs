@@ -4,7 +4,7 @@ use super::{
     facts::{self, Section, one_line},
     groups::{self, Group},
 };
-use crate::model::report::{Report, Verdict};
+use crate::model::report::{Finding, Report, Verdict};
 
 /// Also lets a CI job find its earlier comment.
 pub(super) const MARK: &str = "<!-- parity report -->";
@@ -13,6 +13,7 @@ pub(super) const MARK: &str = "<!-- parity report -->";
 const ROOM_FOR_GROUPS: usize = 40_000;
 const ROOM: usize = 60_000;
 const MAX_GROUPS: usize = 25;
+const MAX_FINDINGS: usize = 5;
 const MAX_LINES: usize = 8;
 const MAX_ITEMS: usize = 16;
 const MAX_CHARS: usize = 400;
@@ -46,6 +47,7 @@ pub(super) fn render(report: &Report, groups: &[Group]) -> String {
         "changes",
     );
     append(&mut page, facts::sections(report).iter().map(render_section), usize::MAX, ROOM, "lists");
+    append(&mut page, report.findings.iter().map(render_finding), MAX_FINDINGS, ROOM, "explored states");
 
     if facts::can_accept(report) {
         page += "If the differences are intended, run `parity accept` and commit `parity.accepted`.\n\n";
@@ -83,6 +85,14 @@ fn render_group(report: &Report, group: &Group) -> String {
         facts::counted(group.members.len(), "place")
     );
     format!("### {heading}\n\n{}\n\n{}\n", lines.join("  \n"), list(members))
+}
+
+/// An indented block is code whatever it holds, so a page's words can't end it.
+fn render_finding(finding: &Finding) -> String {
+    let place = facts::place_name(&finding.scenario, &finding.name, &finding.profile);
+    let config =
+        String::from_iter(finding.config.lines().map(|line| format!("    {}\n", one_line(line, ROOM))));
+    format!("To check {} in every run, add this to `parity.toml`:\n\n{config}\n", code(&place))
 }
 
 fn render_section(section: &Section) -> String {

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     browser::{self, FrameId, Navigation, World},
     model::{
-        job::{ORIGIN, Timing, address_of},
+        job::{Explored, ORIGIN, Timing, address_of},
         outcome::StopKind,
     },
 };
@@ -45,6 +45,7 @@ pub struct Page {
     scheduler: Scheduler,
     backend: Backend,
     sampler: Option<Rc<dyn Sampler>>,
+    waits_for_targets: bool,
 }
 
 pub fn url_of(path: &str) -> Result<String> {
@@ -54,7 +55,12 @@ pub fn url_of(path: &str) -> Result<String> {
 
 impl Page {
     pub fn new(timing: Timing, windows: Windows, scheduler: Scheduler, backend: Backend) -> Self {
-        Self { timing, windows, scheduler, backend, sampler: None }
+        Self { timing, windows, scheduler, backend, sampler: None, waits_for_targets: true }
+    }
+
+    pub fn begin_exploring(&mut self, explored: Explored) {
+        self.waits_for_targets = false;
+        self.backend.traffic().begin_exploring(explored);
     }
 
     pub fn timing(&self) -> Timing {
@@ -165,7 +171,8 @@ impl Page {
         loop {
             let reason = match attempt(self).await? {
                 Ok(found) => return Ok(found),
-                Err(reason) => reason,
+                Err(reason) if self.waits_for_targets => reason,
+                Err(reason) => return Err(Halt { kind, reason }),
             };
             self.backend.check_processes()?;
             let real_limit = if passed < limit { HEAD_START.min(limit / 2) } else { limit };

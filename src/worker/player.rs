@@ -12,7 +12,7 @@ use super::{
     earlier::{EarlierStates, Visits},
     halt::{Halt, Result},
     input::{InputDevices, upload},
-    locate,
+    locate, offers,
     page::{Page, Sampler, url_of},
     passwords::Passwords,
     script,
@@ -25,6 +25,7 @@ use crate::{
         witness::{DialogAnswer, Witness},
     },
     model::{
+        Digest,
         footprint::Footprint,
         gap::Gap,
         job::{Job, parse_instant},
@@ -58,6 +59,8 @@ pub struct Player<'a> {
     earlier: Option<Rc<EarlierStates>>,
     /// By capture.
     visits: &'a BTreeMap<String, Visits>,
+    /// The blob of what the last state offers.
+    offers: Option<Digest>,
     outcome: Outcome,
 }
 
@@ -82,6 +85,7 @@ impl<'a> Player<'a> {
             expected_status: None,
             earlier: None,
             visits,
+            offers: None,
             outcome,
         }
     }
@@ -92,7 +96,7 @@ impl<'a> Player<'a> {
             debug!("step {}: {}", index + 1, step.label.split('"').next().unwrap_or_default());
             let played = match self.missed_before(step).await {
                 Ok(Some(missed)) => return Ok(missed),
-                Ok(None) => self.play_step(index, step).await,
+                Ok(None) => self.play_and_survey(index, step).await,
                 Err(halt) => Err(halt),
             };
             // A crash of the app explains whatever else went wrong.
@@ -106,6 +110,7 @@ impl<'a> Player<'a> {
         }
         self.outcome.later_problems = self.close_record([]);
         self.outcome.footprint = self.page.backend().traffic().recorder().read(Footprint::clone);
+        self.outcome.footprint.offers = self.offers;
         scrub(&mut self.outcome, &self.job.rules, &self.passwords)?;
         Ok(Played::Done(Box::new(self.outcome)))
     }
@@ -169,6 +174,29 @@ impl<'a> Player<'a> {
         Ok(self.page.in_time(self.page.windows().context().collect_effects()).await?)
     }
 
+    /// An explored state takes a scenario's steps without its captures, so the survey comes before a last capture
+    /// scrolls the page.
+    async fn play_and_survey(&mut self, index: usize, step: &Step) -> Result<()> {
+        if let Some(explored) = self.job.explored.filter(|explored| explored.first_step == index) {
+            self.page.begin_exploring(explored);
+        }
+        let is_last = index + 1 == self.job.steps.len();
+        if is_last && matches!(step.action, Action::Capture { .. }) {
+            self.survey().await?;
+            return self.play_step(index, step).await;
+        }
+        self.play_step(index, step).await?;
+        if is_last { self.survey().await } else { Ok(()) }
+    }
+
+    /// A second capture, which only describes what differed, needs none.
+    async fn survey(&mut self) -> Result<()> {
+        if self.page.is_shown() && self.job.inspect.is_empty() {
+            self.offers = Some(offers::survey(&self.page, self.job, &self.passwords, &self.blobs).await?);
+        }
+        Ok(())
+    }
+
     async fn play_step(&mut self, index: usize, step: &Step) -> Result<()> {
         if self.is_unavailable(step).await? {
             self.outcome.unavailable.push(index);
@@ -224,6 +252,7 @@ impl<'a> Player<'a> {
             Action::Click { target, button, count } => devices.click(page, target, *button, *count).await,
             Action::Tap { target } => devices.tap(page, target).await,
             Action::Hover { target } => devices.hover(page, target, false).await.map(drop),
+            Action::Focus { target } => devices.focus(page, target).await,
             Action::MouseDown { target } => devices.mouse_down(page, target).await,
             Action::MouseUp => devices.send(page, [Input::Up]).await,
             Action::Drag { target, to } => devices.drag(page, target, to).await,

@@ -34,7 +34,7 @@
  * @property {string} [log]
  * @property {Comp} [comp]
  *
- * @typedef {{scenario: string, profile: string, name: string, checks: Check[]}} Place
+ * @typedef {{scenario: string, profile: string, name: string, config?: string, checks: Check[]}} Place
  * @typedef {[place: number, check: number]} Position
  * @typedef {{status: Status, declared?: boolean, layers: string, lines: string[], members: Position[]}} Group
  * @typedef {Node | string | false | undefined} Child

@@ -32,6 +32,8 @@ class Detail {
       check.files && make("p", "files", ...check.files.map(([text, href]) => Object.assign(make("a", "", text), { href }))),
       check.log && make("p", "quiet", "What the server printed last"),
       check.log && make("pre", "lines log", check.log),
+      place.config && make("p", "quiet", "Exploring found this state. To check it in every run, add this to parity.toml:"),
+      place.config && make("pre", "lines log", place.config),
       check.acceptable && make("p", "quiet", "If this is intended, run ", make("code", "", "parity accept"), "."),
     ];
     pane.replaceChildren(...make("div", "", ...parts).childNodes);

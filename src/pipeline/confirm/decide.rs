@@ -70,12 +70,11 @@ pub fn needs_second_capture(side: Side, first: &First, checks: &[Check], has_are
 /// Whether a failed check could have gone otherwise, had this side shown something else.
 fn rests_on(check: &Check, side: Side, outcome: &Outcome) -> bool {
     let is_step = matches!(check.layer, Layer::Behaviour | Layer::Readback);
+    // A capture counts as added, or an explored state as lost, where one side failed on the way to it.
+    let failed_on_the_way = check.acceptable && outcome.stop.as_ref().is_some_and(is_failure);
     match side {
-        Side::Candidate => check.candidate.is_some() || is_step,
-        // A capture counts as added where the reference failed on the way to it.
-        Side::Reference => {
-            check.reference.is_some() || (check.acceptable && outcome.stop.as_ref().is_some_and(is_failure))
-        }
+        Side::Candidate => check.candidate.is_some() || is_step || failed_on_the_way,
+        Side::Reference => check.reference.is_some() || failed_on_the_way,
     }
 }
 

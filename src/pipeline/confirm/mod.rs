@@ -11,10 +11,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
 
-use self::{
-    changes::{Changes, changes_in},
-    decide::{First, Origin, Storage},
-};
+pub use self::changes::{Changes, changes_in};
+use self::decide::{First, Origin, Storage};
 use super::{
     both::both,
     evidence::{self, Explained},
@@ -44,6 +42,8 @@ pub struct Comparer<'a> {
     builds: Builds,
     /// Take no outcome from the cache.
     afresh: bool,
+    /// The changes that some capture of this run has shown twice.
+    confirmed: Mutex<Changes>,
 }
 
 /// One side's part in a task.
@@ -84,7 +84,8 @@ impl<'a> Comparer<'a> {
     pub fn new(testbed: &'a Testbed, afresh: bool) -> Result<Self> {
         let reuse = [Reuse::new(testbed, Side::Reference)?, Reuse::new(testbed, Side::Candidate)?];
         let builds = Builds::new(testbed.sides.each_ref().map(|side| &side.app.build), &testbed.plan.serve)?;
-        Ok(Self { testbed, reuse, pair: BuildPair::new(testbed)?, builds, afresh })
+        let pair = BuildPair::new(testbed)?;
+        Ok(Self { testbed, reuse, pair, builds, afresh, confirmed: Mutex::default() })
     }
 
     pub fn pair(&self) -> &BuildPair<'a> {
@@ -120,7 +121,7 @@ impl<'a> Comparer<'a> {
 
         let (mut open, settled): (Vec<_>, Vec<_>) =
             failing.into_iter().partition(|trial| trial.doubted.contains(&true));
-        let mut confirmed = Changes::new();
+        let mut confirmed = self.confirmed.lock().unwrap_or_else(PoisonError::into_inner);
         for trial in &settled {
             changes::add(&mut confirmed, changes_in(&trial.results).unwrap_or_default());
         }

@@ -3,8 +3,9 @@
 use super::{AFTER_LAST_CAPTURE, Case, Round, is_failure};
 use crate::model::{
     Digest,
-    outcome::{Capture, Outcome, Problem, Stop},
+    outcome::{Capture, Outcome, Problem, Stop, StopKind},
     report::{Check, Layer, Status},
+    step::Action,
 };
 
 /// What became of one capture step on one side.
@@ -50,10 +51,16 @@ pub fn judge(case: Case, round: Round) -> Vec<Check> {
 
 fn decide(case: Case, step: usize, fates: [Fate; 2], check: Check) -> Check {
     let not_run = |check, reason, declared| Check { status: Status::NotRun, reason, declared, ..check };
+    if let Some((status, reason)) = case.scenario.explored.and_then(|_| explored_fate(case, fates)) {
+        return if status == Status::Fail { differs(check, reason) } else { not_run(check, reason, true) };
+    }
     match fates {
         [Fate::Taken(reference), Fate::Taken(candidate)] => match shows_nothing(reference, candidate) {
-            Some(reason) => not_run(check, reason, false),
-            None => compared(check),
+            Some(reason) if case.scenario.explored.is_none() => not_run(check, reason, false),
+            Some(_) if check.reference == check.candidate => {
+                not_run(check, "it shows nothing on either side".into(), true)
+            }
+            _ => compared(check),
         },
         [Fate::Lost, _] | [_, Fate::Lost] => not_run(check, "the capture was not taken".into(), false),
         [_, Fate::Stopped(stop)] => {
@@ -73,6 +80,42 @@ fn decide(case: Case, step: usize, fates: [Fate; 2], check: Check) -> Check {
         [Fate::Absent, Fate::Absent] => {
             not_run(check, super::journey::unavailable(&case.scenario.steps[step]), true)
         }
+    }
+}
+
+/// What becomes of an explored state that a side didn't get to, or that shows nothing. Nobody asked for the
+/// state, so that fails only if the sides differ in it.
+fn explored_fate(case: Case, fates: [Fate; 2]) -> Option<(Status, String)> {
+    let gave_up = |stop: &Stop| is_failure(stop) || stop.kind == StopKind::Unsupported;
+    // These only look, and their targets may have no name that both sides know.
+    let only_looks = |stop: &Stop| {
+        let action = case.scenario.steps.get(stop.step).map(|step| &step.action);
+        stop.kind == StopKind::Unsupported
+            || matches!(action, Some(Action::Hover { .. } | Action::Focus { .. } | Action::MouseDown { .. }))
+    };
+    let unreached =
+        |sides, stop: &Stop| Some((Status::NotRun, format!("not reached on {sides}: {}", stop.reason)));
+    let one_sided = |side, other, stop: &Stop| {
+        if only_looks(stop) {
+            return unreached(other, stop);
+        }
+        Some((Status::Fail, format!("this can be done only on the {side}: on {other}, {}", stop.reason)))
+    };
+    match fates {
+        [Fate::Stopped(old), Fate::Stopped(new)] if gave_up(old) && gave_up(new) => {
+            unreached("either side", new)
+        }
+        [Fate::Taken(_), Fate::Stopped(stop)] if gave_up(stop) => {
+            one_sided("reference", "the candidate", stop)
+        }
+        [Fate::Stopped(stop), Fate::Taken(_)] if gave_up(stop) => {
+            one_sided("candidate", "the reference", stop)
+        }
+        [Fate::Taken(old), Fate::Taken(new)] => {
+            let status = new.http_error.filter(|_| old.http_error == new.http_error)?;
+            Some((Status::NotRun, format!("a dead link: it gives HTTP {status} on both sides")))
+        }
+        _ => None,
     }
 }
 

@@ -77,7 +77,10 @@ pub fn entries(
         _ if exchange.capture != capture || !exchange.is_write() || exchange.kind == RequestKind::Browser => {
             false
         }
-        Answerer::App => false,
+        // No step reads back what an explored action sent. A form's fields are in the DOM.
+        Answerer::App => {
+            exchange.explored && !matches!(exchange.kind, RequestKind::Document | RequestKind::Frame)
+        }
         Answerer::Nobody => !exchange.problem().is_some_and(|problem| dispensable(&problem)),
         Answerer::File | Answerer::Mock | Answerer::Pin => true,
     };

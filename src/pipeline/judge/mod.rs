@@ -39,7 +39,9 @@ impl<'a> Case<'a> {
     pub fn judge(self, round: Round) -> Vec<Check> {
         let mut checks = captures::judge(self, round);
         checks.extend(effects::judge(self, round));
-        checks.extend(round[Side::Candidate].into_iter().flat_map(|outcome| journey::judge(self, outcome)));
+        // Nobody wrote an explored state's steps, so they count only in how the sides differ.
+        let alone = round[Side::Candidate].filter(|_| self.scenario.explored.is_none());
+        checks.extend(alone.into_iter().flat_map(|outcome| journey::judge(self, outcome)));
         checks
     }
 
@@ -97,7 +99,7 @@ impl<'a> Case<'a> {
         [Layer::Pixels, Layer::Dom, Layer::Errors].map(|layer| self.check(capture, layer))
     }
 
-    fn declares(self, gap: GapKind) -> bool {
+    pub fn declares(self, gap: GapKind) -> bool {
         self.scenario.gaps.iter().chain(&self.profile.gaps).any(|declared| *declared == gap.to_string())
     }
 

@@ -1,6 +1,9 @@
 //! Chooses who answers a request, a mock, a pin, the build or the app, and gets their answer.
 
-use std::{fs, sync::Arc};
+use std::{
+    fs,
+    sync::{Arc, OnceLock},
+};
 
 use anyhow::{Context, Result};
 use hyper::{HeaderMap, Method, StatusCode, header::HeaderValue};
@@ -13,7 +16,7 @@ use super::{
 };
 use crate::model::{
     footprint::Answerer,
-    job::{Job, Mock, Pin},
+    job::{Explored, Job, Mock, Pin},
     protocol::{Setup, Site},
 };
 
@@ -21,6 +24,8 @@ pub struct Router {
     setup: Arc<Setup>,
     job: Arc<Job>,
     app_port: u16,
+    /// Set once the job has come to the steps that exploring wrote.
+    explored: OnceLock<Explored>,
 }
 
 enum Route<'a> {
@@ -38,14 +43,23 @@ fn preflight_method(request: &Request) -> Option<&str> {
 
 impl Router {
     pub fn new(setup: Arc<Setup>, job: Arc<Job>, app_port: u16) -> Self {
-        Self { setup, job, app_port }
+        Self { setup, job, app_port, explored: OnceLock::new() }
+    }
+
+    pub fn begin_exploring(&self, explored: Explored) {
+        self.explored.get_or_init(|| explored);
+    }
+
+    pub fn is_exploring(&self) -> bool {
+        self.explored.get().is_some()
     }
 
     fn route(&self, request: &Request, address: &str) -> Route<'_> {
         let method = preflight_method(request).unwrap_or(request.method().as_str());
         let mock = self.job.mocks.iter().find(|mock| mock.request.matches(method, address));
         let pin = self.job.pins.get(address).filter(|_| matches!(method, "GET" | "HEAD"));
-        let otherwise = if address.starts_with('/') { Route::Site } else { Route::Blocked };
+        let is_cut_off = self.explored.get().is_some_and(|explored| explored.blocks_server);
+        let otherwise = if address.starts_with('/') && !is_cut_off { Route::Site } else { Route::Blocked };
         mock.map(Route::Mock).or(pin.map(Route::Pin)).unwrap_or(otherwise)
     }
 

@@ -30,7 +30,7 @@ use crate::{
         effect::Content,
         footprint::{Answer, Answerer, Exchange, RequestBody, RequestKind},
         gap::{Gap, GapKind},
-        job::Job,
+        job::{Explored, Job},
         protocol::Setup,
     },
     worker::blobs::Blobs,
@@ -68,6 +68,14 @@ impl Traffic {
 
     pub fn recorder(&self) -> &Recorder {
         &self.recorder
+    }
+
+    pub fn begin_exploring(&self, explored: Explored) {
+        self.router.begin_exploring(explored);
+        if explored.blocks_server {
+            // An open WebSocket would still get there.
+            self.end_tasks();
+        }
     }
 
     pub(super) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
@@ -136,15 +144,18 @@ impl Traffic {
         *request.body_mut() = whole(sent.clone());
         let decoded = payload::decoded(header(request.headers(), "content-type"), sent).await;
         let answerer = self.router.answerer(request, address);
+        let explored = self.router.is_exploring();
         let body = (!decoded.is_empty()).then(|| RequestBody {
             media_type: media_type(request.headers()),
             content: match answerer {
-                Answerer::App => Content::Bytes { size: decoded.len() as u64, digest: Digest::of(&decoded) },
+                Answerer::App if !explored => {
+                    Content::Bytes { size: decoded.len() as u64, digest: Digest::of(&decoded) }
+                }
                 _ => payload::readable(&decoded),
             },
         });
         let (method, address) = (request.method().to_string(), address.to_owned());
-        let exchange = Exchange { method, address, kind, body, answerer, ..Exchange::default() };
+        let exchange = Exchange { method, address, kind, body, answerer, explored, ..Exchange::default() };
         Ok(self.recorder.begin(exchange, String::from_utf8_lossy(&decoded).into_owned()))
     }
 

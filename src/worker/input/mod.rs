@@ -16,7 +16,7 @@ pub use self::upload::upload;
 use super::{
     halt::{Halt, Result},
     inspector::Frame,
-    locate::{point_on_screen, reach},
+    locate::{find, point_on_screen, reach},
     page::Page,
     passwords::Passwords,
     windows::WindowId,
@@ -126,6 +126,20 @@ impl InputDevices {
         let (frame, point) = reach(page, target, needs_enabled).await?;
         self.send(page, [Input::Move(point)]).await?;
         Ok(frame)
+    }
+
+    /// A browser shows its focus ring if the last input was a key.
+    pub async fn focus(&mut self, page: &mut Page, target: &Locator) -> Result<()> {
+        self.press(page, "Shift").await?;
+        page.wait_for(StopKind::Behaviour, async |page| {
+            let frame = match find(page, target, false).await?.target {
+                Ok(frame) => frame,
+                Err(reason) => return Ok(Err(reason)),
+            };
+            let took_it: bool = page.inspector().call(&frame.id, "focusTarget", json!([])).await?;
+            Ok(took_it.then_some(()).ok_or_else(|| format!("{target} doesn't take the focus")))
+        })
+        .await
     }
 
     /// Hovers, and aims again, because the pointer's coming can move or cover the target.

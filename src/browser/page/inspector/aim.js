@@ -1,6 +1,6 @@
 // Where to put the pointer so that it meets the target, or what is in the way.
 /* global target, shadowOf, holds, labelOf, collapse, overlap, viewportBox, clientBox, frameOwners, boxOf, windowOf, outerScroller */
-/* exported elementAt, obstacleAt, aim, aimThrough, reveal, textEnds, placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute */
+/* exported elementAt, obstacleAt, aim, aimThrough, reveal, focusTarget, textEnds, placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute */
 
 /** @typedef {{ x: number, y: number }} Point */
 
@@ -54,6 +54,15 @@ function aimThrough(owner, point) {
 /** @param {ScrollLogicalPosition} place */
 function reveal(place) {
   target.scrollIntoView({ block: place, inline: place, behavior: "instant" });
+}
+
+/** Says whether it took the focus. */
+function focusTarget() {
+  const element = /** @type {HTMLElement} */ (target);
+  element.focus({ preventScroll: true });
+  // A link that skips to the content comes into the page only with the focus.
+  reveal("nearest");
+  return element.matches(":focus-within");
 }
 
 /**

@@ -3,7 +3,7 @@
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
    paintsSomething, unseen, pose, unpose, beginTour, nextOrder, endTour, visibleLooks,
    noteOffScreen, missedOffScreen, visitElement, endVisit, describe,
-   passwords, settleScrollbars, findImages, suppressImages, overriddenImages, restoreImages, geometry */
+   offers, focusTarget, passwords, settleScrollbars, findImages, suppressImages, overriddenImages, restoreImages, geometry */
 
 const firstAddress = location.href;
 
@@ -29,6 +29,7 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   aimThrough,
   isReachable,
   reveal,
+  focusTarget,
   textEnds,
   optionRoute,
   placeOfFrame,
@@ -50,6 +51,7 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   pose,
   unpose,
   describe,
+  offers,
 
   visibleLooks,
   noteOffScreen,

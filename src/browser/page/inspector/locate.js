@@ -1,6 +1,6 @@
 // Finds the elements that a locator means, and reads them.
 /* global attributesOf, allElements, parentOf, shadowOf, isVisible, collapse, textOf, roleOf, nameOf, looseRoleOf, looseNameOf, isPasswordField */
-/* exported target, locate, pick, readTarget */
+/* exported target, located, locate, pick, readTarget */
 
 /** @typedef {{ css: string | null, text: string | null, role: string | null, name: string | null }} Locator */
 

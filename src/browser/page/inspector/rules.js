@@ -1,6 +1,6 @@
 // The user's rules for noise that only the app could remove, and how often each matched.
 /* global allElements, allRoots, isVisible, boxOf */
-/* exported useRules, ruleMatches, attributeValue, isMasked, maskBoxes, rewriteText, restoreText */
+/* exported useRules, ruleMatches, attributeValue, isRewritten, isMasked, maskBoxes, rewriteText, restoreText */
 
 /**
  * @typedef {object} Rule one of the three is set
@@ -52,6 +52,14 @@ function attributeValue(element, name, value) {
   if (index < 0) return rewrite(value, "attributes", element);
   matched[index].add(element);
   return "(ignored)";
+}
+
+/**
+ * Whether a rule takes this text for noise.
+ * @param {string} text
+ */
+function isRewritten(text) {
+  return rules.some(({ rewrite: rule }) => rule !== undefined && new RegExp(rule.pattern).test(text));
 }
 
 /** @param {Element} element */

@@ -3,7 +3,7 @@
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, elementsNamed, watchScript, scriptState, storyState,
-   provoke, stall, watchInterest */
+   provoke, stall, watchListeners, watchInterest */
 /* exported isInert, childState */
 
 /**
@@ -208,6 +208,7 @@ if (!alreadyControlled) {
   if (inDocument) {
     watchDocument();
     watchInterest();
+    watchListeners();
     watchAnimations();
     wrapMedia();
     inheritFromParent();

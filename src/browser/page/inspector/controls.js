@@ -1,0 +1,186 @@
+// What a person could use next: the controls, found by role and by listener, and a few for all that repeat.
+/* global allRoots, parentOf, isVisible, collapse, roleOf, attributesOf, attributeValue, hashOf, ownTextOf */
+/* exported findControls, pageAddress, listenedGestures */
+
+/**
+ * @typedef {string | { choose: string } | { type: string }} Gesture
+ * @typedef {{ element: Element, gestures: Gesture[], key: number }} FoundControl
+ */
+
+const CLICKED_ROLES = /^(button|checkbox|combobox|menuitem\w*|option|radio|slider|switch|tab|treeitem)$/;
+const MAY_BE_CONTROL = "a[href], area[href], button, input, select, textarea, summary, [role], [contenteditable], [tabindex]:not([tabindex^='-'])";
+const LANDMARKS = "nav, header, footer, aside, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search]";
+/** What is typed, by the field's type. The second is for the field to refuse. */
+const SAMPLES = new Map([
+  ["email", ["sample@example.com", "Sample"]], ["url", ["https://example.com/", "Sample"]], ["tel", ["5550100"]],
+  ["number", ["3", "-1000"]], ["password", ["Tr0ub4dor-x9"]], ["date", ["02032025"]], ["time", ["0930A"]],
+]);
+const MOST_OPTIONS = 6;
+/** Up to this many controls are all tried, if they are alike in all, in all but their numbers, or in their place. */
+const [MOST_IDENTICAL, MOST_NUMBERED, MOST_SIBLINGS] = [3, 12, 40];
+const STAND_INS = 2;
+/** This much text around a control tells it from a like one on another page. */
+const SURROUNDING_LETTERS = 120;
+
+/** By element, the gestures that the page's scripts wait for. */
+function listenedGestures() {
+  /** @type {Map<Element, string[]>} */
+  const found = new Map();
+  const asking = new AbortController();
+  for (const root of allRoots(false)) {
+    for (const gesture of ["click", "double_click", "right_click", "hover"]) {
+      const note = (/** @type {any} */ { target }) => void found.set(target, [...(found.get(target) ?? []), gesture]);
+      root.addEventListener(`parity-takes-${gesture}`, note, { capture: true, signal: asking.signal });
+    }
+  }
+  dispatchEvent(new Event("parity-ask-listeners"));
+  asking.abort();
+  return found;
+}
+
+/**
+ * The page of the app that a link opens. A fragment counts where it names a route.
+ * @param {Element} element
+ */
+function pageAddress(element) {
+  const url = element.matches(":is(a, area)[href]:not([download])") && URL.parse(element.getAttribute("href") ?? "", element.baseURI);
+  if (!url || url.origin !== location.origin || isFile(url)) return undefined;
+  const isRoute = /^#!?\//.test(url.hash);
+  const staysHere = element.getAttribute("href")?.startsWith("#");
+  return staysHere && !isRoute ? undefined : url.pathname + url.search + (isRoute ? url.hash : "");
+}
+
+/** @param {URL} url */
+function isFile(url) {
+  return /\.(pdf|zip|gz|tgz|bz2|xz|7z|csv|tsv|xlsx?|docx?|pptx?|epub|ics|txt|json|xml|rss|png|jpe?g|gif|webp|avif|svg|mp[34]|webm|exe|dmg|py|js|css)$/i.test(url.pathname);
+}
+
+/**
+ * @param {Element} element
+ * @returns {Gesture[] | undefined} nothing if it is no field
+ */
+function fieldGestures(element) {
+  if (element instanceof HTMLSelectElement) {
+    const options = [...element.options].filter((option) => !option.selected && !option.matches(":disabled, [hidden]"));
+    return options.slice(0, options.length > MOST_OPTIONS ? STAND_INS : MOST_OPTIONS).map((option) => ({ choose: collapse(option.label) }));
+  }
+  // These open a window of the browser's own.
+  if (element.matches("input:is([type=file], [type=color])")) return [];
+  if (!element.matches(":read-write:is(input, textarea, [contenteditable])")) return undefined;
+  const samples = SAMPLES.get(element.getAttribute("type") ?? "") ?? (element.matches("[pattern], [minlength]") ? ["Sample", "1"] : ["Sample"]);
+  return samples.map((type) => ({ type }));
+}
+
+/** @param {Element} link */
+function linkGestures(link) {
+  const href = link.getAttribute("href") ?? "";
+  const isOurs = /^(#|javascript:|blob:|data:)/i.test(href) || URL.parse(href, link.baseURI)?.origin === location.origin;
+  return isOurs && pageAddress(link) === undefined ? ["click"] : [];
+}
+
+/**
+ * @param {Element} element
+ * @param {string[]} listened
+ * @param {ElementStyles | undefined} styles
+ * @returns {Gesture[]}
+ */
+function gesturesFor(element, listened, styles) {
+  const ofField = fieldGestures(element);
+  if (ofField) return ofField;
+  const gestures = new Set(listened);
+  if (styles?.revealsOnHover || element.matches("[aria-describedby], [data-tooltip], [data-tip]")) gestures.add("hover");
+  if (element.matches(":is(a, area)[href]:not([role])")) linkGestures(element).forEach((gesture) => gestures.add(gesture));
+  else if (styles?.looksClickable || element.matches("summary, [tabindex='0']") || CLICKED_ROLES.test(roleOf(element) ?? "")) gestures.add("click");
+  return [...gestures];
+}
+
+/**
+ * A link that only leads somewhere is like the others beside it, whatever its words.
+ * @param {Element} element
+ */
+function isPlainLink(element) {
+  if (pageAddress(element) !== undefined) return true;
+  const id = /^#(.+)/.exec(element.getAttribute("href") ?? "")?.[1];
+  const destination = id && !element.getAttributeNames().some((name) => /^(data-|aria-|on|role)/.test(name)) && document.getElementById(id);
+  return Boolean(destination && destination.checkVisibility());
+}
+
+/** @param {Element} element */
+function structureOf(element) {
+  let path = "";
+  for (let above = /** @type {Element | null} */ (element), depth = 0; above && depth < 4; above = parentOf(above), depth++) {
+    path += `<${above.localName}.${above.classList[0] ?? ""}`;
+  }
+  return path;
+}
+
+/** @param {Element} element */
+function ownMarksOf(element) {
+  const marks = attributesOf(element).filter(([name]) => !/^(class|style|aria-(?!label$)|data-state|tabindex)/.test(name));
+  const content = collapse(element.textContent ?? "").slice(0, 200) || element.innerHTML.slice(0, 500);
+  return marks.map(([name, value]) => attributeValue(element, name, value)).join() + content;
+}
+
+/**
+ * @param {Element} element
+ * @param {Map<Element, string>} texts those that have been read
+ */
+function surroundingsOf(element, texts) {
+  let text = "";
+  for (let above = parentOf(element); above; above = parentOf(above)) {
+    if (!texts.has(above)) texts.set(above, collapse((above.textContent ?? "").slice(0, 4000)));
+    text = texts.get(above) ?? "";
+    if (text.length >= SURROUNDING_LETTERS || above.matches(LANDMARKS)) break;
+  }
+  return text + (element.closest("form")?.getAttribute("action") ?? "");
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => string} keyOf
+ * @param {number} most a larger group is cut to its first and last
+ */
+function standIns(items, keyOf, most) {
+  const groups = [...Map.groupBy(items, keyOf).values()];
+  const kept = new Set(groups.flatMap((group) => (group.length > most ? [group[0], group[group.length - 1]] : group)));
+  return items.filter((item) => kept.has(item));
+}
+
+/**
+ * @param {Element[]} elements those that exploring may touch
+ * @param {Map<Element, string[]>} listeners
+ * @param {Map<Element, ElementStyles>} styles
+ * @returns {FoundControl[]}
+ */
+function findControls(elements, listeners, styles) {
+  /** @type {(element: Element) => string[]} A list that listens for all of its rows makes each a control. */
+  const listenedOn = (element) => {
+    const own = listeners.get(element) ?? [];
+    // A framework's root listens for everything.
+    if (element.matches("html, body") || own.length > 3) return [];
+    const isRow = element.parentElement?.matches("ul, ol, tbody, menu") && !element.querySelector(MAY_BE_CONTROL);
+    return isRow && !own.length ? (listeners.get(/** @type {Element} */ (element.parentElement)) ?? []).slice(0, 1) : own;
+  };
+  const mayBeControl = (/** @type {Element} */ element) => {
+    const { looksClickable, revealsOnHover } = styles.get(element) ?? {};
+    return looksClickable || revealsOnHover || element.matches(MAY_BE_CONTROL) || (listeners.size > 0 && listenedOn(element).length > 0);
+  };
+  let controls = elements.filter(mayBeControl).flatMap((element) => {
+    const gestures = gesturesFor(element, listenedOn(element), styles.get(element));
+    const isWrapper = !element.matches(MAY_BE_CONTROL) && element.childElementCount === 1 && !ownTextOf(element).trim() &&
+      gestures.join() === "click" && element.firstElementChild?.matches(MAY_BE_CONTROL);
+    if (!gestures.length || isWrapper || element.closest(":disabled, [aria-disabled=true]") || !isVisible(element)) return [];
+    const isPlain = isPlainLink(element);
+    return [{ element, gestures, isPlain, structure: isPlain ? "link" : structureOf(element), marks: isPlain ? "" : ownMarksOf(element) }];
+  });
+  controls = standIns(controls, ({ structure, marks }) => structure + marks, MOST_IDENTICAL);
+  controls = standIns(controls, ({ structure, marks, gestures }) => structure + (gestures.join() === "hover" ? "" : marks.replace(/\d+/g, "")), MOST_NUMBERED);
+  controls = standIns(controls, ({ structure }) => structure, MOST_SIBLINGS);
+  const [texts, counts] = [new Map(), new Map()];
+  return controls.map(({ element, gestures, isPlain, structure, marks }) => {
+    const key = [structure, marks, isPlain ? "" : surroundingsOf(element, texts)].join("\n");
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+    return { element, gestures, key: hashOf(key + counts.get(key)) };
+  });
+}

@@ -1,0 +1,52 @@
+// Knows which elements the page's scripts listen to, so that exploring finds controls that have no role.
+/* global scope, listen, wrapMethod, liveRoots */
+/* exported watchListeners */
+
+/** @type {Record<string, string>} the gesture that sends each event */
+const GESTURE_OF_EVENT = {
+  click: "click", mousedown: "click", mouseup: "click", pointerdown: "click", pointerup: "click",
+  dblclick: "double_click", doubleclick: "double_click", contextmenu: "right_click",
+  mouseenter: "hover", mouseover: "hover", pointerenter: "hover", pointerover: "hover",
+};
+const HANDLER_PROPERTIES = ["click", "mousedown", "pointerdown", "dblclick", "contextmenu", "mouseenter", "mouseover"];
+/** @type {WeakMap<object, Set<string>>} */
+const listenedEvents = new WeakMap();
+
+/**
+ * Frameworks that listen at the root keep an element's handlers on it, as `__click` or in an object as `onClick`.
+ * @param {Element} element
+ */
+function delegatedEvents(element) {
+  /** @type {(owner: object) => [string, unknown][]} read without calling the page's getters */
+  const fields = (owner) => Object.keys(owner).map((key) => [key, Object.getOwnPropertyDescriptor(owner, key)?.value]);
+  const own = fields(element).filter(([key]) => /^[_$]/.test(key));
+  const inner = own.flatMap(([, value]) => (value && Object.getPrototypeOf(value) === Object.prototype ? fields(value) : []));
+  const handlers = [...own, ...inner].filter(([, value]) => typeof value === "function");
+  return handlers.map(([key]) => key.replace(/^([_$]+|on)/, "").toLowerCase());
+}
+
+/** @param {any} element */
+function gesturesOf(element) {
+  // Reading a handler that is an attribute would compile it, and report its errors.
+  const handled = HANDLER_PROPERTIES.filter((type) => element.hasAttribute(`on${type}`) || element[`on${type}`]);
+  const types = [...(listenedEvents.get(element) ?? []), ...handled, ...delegatedEvents(element)];
+  return new Set(types.filter((type) => Object.hasOwn(GESTURE_OF_EVENT, type)).map((type) => GESTURE_OF_EVENT[type]));
+}
+
+function watchListeners() {
+  const dispatch = EventTarget.prototype.dispatchEvent;
+  wrapMethod(EventTarget.prototype, "addEventListener", (native, target, args) => {
+    if (target && typeof args[0] === "string" && Object.hasOwn(GESTURE_OF_EVENT, args[0])) {
+      listenedEvents.set(target, (listenedEvents.get(target) ?? new Set()).add(args[0]));
+    }
+    return Reflect.apply(native, target, args);
+  });
+  // An event at an element is the one way to name it to the inspector's world.
+  listen(scope, "parity-ask-listeners", () => {
+    for (const root of liveRoots()) {
+      for (const element of root.querySelectorAll("*")) {
+        for (const gesture of gesturesOf(element)) dispatch.call(element, new Event(`parity-takes-${gesture}`));
+      }
+    }
+  });
+}

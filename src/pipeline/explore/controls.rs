@@ -1,0 +1,117 @@
+//! Leads to use a place's controls: each one, and then each that it brings out.
+
+use std::collections::HashSet;
+
+use super::{
+    lead::{Kind, Lead, Motive},
+    place::Place,
+    state::Move,
+};
+use crate::model::{
+    Digest,
+    offers::{Control, Gesture},
+};
+
+const MOST_ACTIONS: usize = 2;
+
+/// `places` are all so far, and `from` is the last of them.
+pub fn leads(places: &[Place], from: usize) -> Vec<Lead> {
+    let place = &places[from];
+    let parent = place.parent.map(|parent| &places[parent]);
+    let did_nothing =
+        parent.is_some_and(|parent| parent.sight == place.sight && parent.offers == place.offers);
+    if place.state.moves.len() >= MOST_ACTIONS || place.profile.print {
+        return Vec::new();
+    }
+    // Once an action has shown what was hidden, more of them would only show it again.
+    let difference = place.hidden_difference().filter(|_| place.state.moves.is_empty() || !place.shows_more);
+    let known =
+        HashSet::<_>::from_iter(parent.into_iter().flat_map(usable).map(|control| &control.target.locator));
+    let newly_used = parent.map(|parent| place.newly_used(parent)).unwrap_or_default();
+    let is_news =
+        parent.is_none_or(|parent| difference.is_some() && difference != parent.hidden_difference());
+    // What follows an action depends on it, unless that only opened another page.
+    let is_elsewhere = parent.is_some_and(|parent| parent.offers[0].address != place.offers[0].address);
+    let before = (
+        place.state.moves.len(),
+        place.state.moves.last().filter(|_| !is_elsewhere).map(|_| first_key(places, place)),
+    );
+
+    let mut leads = Vec::new();
+    let mut add = |next: Move, key: Option<u32>, kind: Kind, motive: Motive| {
+        let gesture = if let Move::Use(gesture, _) = &next { Some(gesture.clone()) } else { None };
+        let conditions = (is_news || kind == Kind::Guess).then_some(&place.state.emulate);
+        let topic = (key, gesture, &before, conditions, difference.filter(|_| motive == Motive::Offers));
+        leads.push(Lead::new(place.state.then(next), from, kind, motive, topic));
+    };
+    let motives = || difference.map(|_| Motive::Offers).into_iter().chain([Motive::AnyPiece]);
+    let mut has_revealed = false;
+    for control in usable(place) {
+        let is_revealed = !known.contains(&control.target.locator);
+        has_revealed |= is_revealed;
+        for next in moves(place, control) {
+            let is_repeat =
+                place.state.moves.last() == Some(&next) && matches!(next, Move::Use(Gesture::Click, _));
+            if is_revealed || (is_repeat && !did_nothing) || (is_news && place.state.moves.is_empty()) {
+                motives().for_each(|motive| add(next.clone(), Some(control.key), Kind::Control, motive));
+            } else if !newly_used.is_empty() {
+                add(next, Some(control.key), Kind::Guess, Motive::Pieces(newly_used.clone()));
+            } else if !did_nothing && !place.state.moves.is_empty() {
+                motives().for_each(|motive| add(next.clone(), Some(control.key), Kind::Guess, motive));
+            }
+        }
+    }
+    if has_revealed && !place.state.moves.is_empty() {
+        motives().for_each(|motive| add(Move::Escape, None, Kind::Control, motive));
+    }
+    leads
+}
+
+/// Leads to use a control that the pointer reaches on one side only, where nothing else tells the sides apart.
+pub fn one_sided(place: &Place, from: usize) -> Vec<Lead> {
+    let [old, new] = place.offers.each_ref().map(|offers| &offers.controls);
+    let is_one_sided = |control: &&Control| {
+        old.iter().any(|twin| twin.target == control.target && twin.reachable != control.reachable)
+    };
+    let controls =
+        new.iter().filter(|control| !place.differs && place.can_name(&control.target)).filter(is_one_sided);
+    let lead = |control: &Control| {
+        let state = place.state.then(moves(place, control).next()?);
+        Some(Lead::new(state, from, Kind::Style, Motive::Offers, ("reach", control.key)))
+    };
+    controls.filter_map(lead).collect()
+}
+
+/// The reference's come first, since its states may be in the cache. A control that only one side lists may
+/// only be listened to in another way, so it is tried, unless the page differs and it may really be gone.
+fn usable(place: &Place) -> Vec<&Control> {
+    let [old, new] = place.offers.each_ref().map(|offers| &offers.controls);
+    let [in_old, in_new] =
+        [old, new].map(|all| HashSet::<_>::from_iter(all.iter().map(|control| &control.target.locator)));
+    let only_new = new.iter().filter(|control| !in_old.contains(&control.target.locator));
+    let is_on_both = |control: &Control| {
+        in_old.contains(&control.target.locator) && in_new.contains(&control.target.locator)
+    };
+    let is_usable = |control: &&Control| {
+        control.reachable && place.can_name(&control.target) && (!place.differs || is_on_both(control))
+    };
+    old.iter().chain(only_new).filter(is_usable).collect()
+}
+
+fn moves<'a>(place: &'a Place, control: &'a Control) -> impl Iterator<Item = Move> + 'a {
+    let needs_mouse =
+        |gesture: &&Gesture| matches!(gesture, Gesture::Hover | Gesture::RightClick | Gesture::DoubleClick);
+    let gestures =
+        control.gestures.iter().filter(move |gesture| !place.profile.touch || !needs_mouse(gesture));
+    gestures.map(|gesture| Move::Use(gesture.clone(), control.target.clone()))
+}
+
+/// Stands for the action that led to a place, wherever its control repeats.
+fn first_key(places: &[Place], place: &Place) -> Digest {
+    let Some(Move::Use(gesture, target)) = place.state.moves.last() else { return Digest::of("") };
+    let offered = place.parent.into_iter().flat_map(|parent| usable(&places[parent]));
+    Digest::of_value(&(
+        gesture,
+        offered.into_iter().find(|control| control.target == *target).map(|control| control.key),
+    ))
+}

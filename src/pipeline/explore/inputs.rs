@@ -1,0 +1,44 @@
+//! Leads to hover, focus and press an element whose rules for that differ between the sides.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{
+    lead::{Kind, Lead, Motive},
+    place::Place,
+    state::Move,
+};
+use crate::model::offers::{InputState, Styled};
+
+pub fn leads(place: &Place, from: usize) -> Vec<Lead> {
+    let sides = place.offers.each_ref().map(|offers| &offers.styled);
+    let by_locator =
+        sides.map(|all| HashMap::<_, _>::from_iter(all.iter().map(|one| (&one.target.locator, one))));
+    let kinds = sides.map(|all| HashSet::<_>::from_iter(all.iter().flat_map(|one| &one.states)));
+    let mut leads = Vec::new();
+    for (ours, theirs) in [(1, 0), (0, 1)] {
+        for element in sides[ours].iter().filter(|element| place.can_name(&element.target)) {
+            let twin = by_locator[theirs].get(&element.target.locator).copied();
+            for (state, rules) in element.states.iter().filter(|(state, _)| can_give(place, **state)) {
+                let is_a_lead = match twin {
+                    Some(twin) => {
+                        twin.states.get(state) != Some(rules) || (!place.differs && twin.all != element.all)
+                    }
+                    // On a page that differs, it is most likely a new element of a known kind.
+                    None => !place.differs || (*rules != 0 && !kinds[theirs].contains(&(state, rules))),
+                };
+                if is_a_lead {
+                    let kind = |one: &Styled| (one.all, one.states.get(state).copied());
+                    let mut pair = [Some(kind(element)), twin.map(kind)];
+                    pair.sort();
+                    let held = place.state.then(Move::Hold(*state, element.target.clone()));
+                    leads.push(Lead::new(held, from, Kind::Style, Motive::Offers, (state, pair)));
+                }
+            }
+        }
+    }
+    leads
+}
+
+fn can_give(place: &Place, state: InputState) -> bool {
+    !place.profile.print && (state == InputState::Focus || !place.profile.touch)
+}

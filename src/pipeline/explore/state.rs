@@ -1,0 +1,140 @@
+//! A state to explore: where it starts, under which conditions, and what is done there.
+
+use serde::Serialize;
+
+use crate::model::{
+    emulation::Emulation,
+    job::Explored,
+    offers::{Gesture, InputState, Target},
+    plan::Scenario,
+    step::{Action, Area, Button, Locator, Step},
+};
+
+/// A label is cut to this many characters in a state's name.
+const LONGEST_LABEL: usize = 40;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct State {
+    /// The index of the scenario whose steps come first.
+    pub origin: usize,
+    /// The links that were followed from there. With any, this is a page of its own.
+    pub trail: Vec<Visit>,
+    pub emulate: Emulation,
+    pub moves: Vec<Move>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Visit {
+    pub address: String,
+    /// The link to click. Without one, the address is opened.
+    pub link: Option<Locator>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Move {
+    Use(Gesture, Target),
+    Escape,
+    /// Keeps the pointer or the focus on an element. Nothing follows it.
+    Hold(InputState, Target),
+}
+
+impl State {
+    pub fn then(&self, next: Move) -> Self {
+        Self { moves: [&self.moves[..], &[next]].concat(), ..self.clone() }
+    }
+
+    /// Whether it is a page as it opens, in the profile's own conditions.
+    pub fn is_page(&self) -> bool {
+        self.moves.is_empty() && self.emulate.is_empty()
+    }
+
+    pub fn is_held(&self) -> bool {
+        matches!(self.moves.last(), Some(Move::Hold(..)))
+    }
+
+    /// It goes on from the steps of `origin`, and ends in one capture.
+    pub fn scenario(&self, origin: &Scenario, name: &str, capture: &str, blocks_server: bool) -> Scenario {
+        let only_looks = |step: &&Step| matches!(step.action, Action::Capture { .. } | Action::Asset(_));
+        let mut steps = Vec::from_iter(origin.steps.iter().filter(|step| !only_looks(step)).cloned());
+        let starts_afresh = self.trail.first().is_some_and(|visit| visit.link.is_none());
+        // Opening one page leaves nothing that the next needs, and a login does.
+        if starts_afresh && steps.len() == 1 {
+            steps.clear();
+        }
+        let first_step = steps.len();
+        steps.extend(self.trail.iter().map(Visit::step));
+        steps.extend(self.moves.iter().flat_map(Move::steps));
+        // Scrolling would take the pointer off the element.
+        let area = if self.is_held() { Area::Viewport } else { Area::Page };
+        steps.push(Step::new("capture", Action::Capture { name: capture.into(), area, blank: false }));
+        Scenario {
+            name: name.into(),
+            steps,
+            emulate: self.emulate.or(&origin.emulate),
+            explored: Some(Explored { first_step, blocks_server }),
+            ..origin.clone()
+        }
+    }
+}
+
+impl Visit {
+    fn step(&self) -> Step {
+        match &self.link {
+            Some(link) => {
+                Step::new(format!("click the link to {}", self.address), click(link, Button::Left, 1))
+            }
+            None => Step::new(
+                format!("goto {}", self.address),
+                Action::Goto { url: self.address.clone(), status: None },
+            ),
+        }
+    }
+}
+
+impl Move {
+    /// As a person would say it: `click Export`.
+    pub fn describe(&self) -> String {
+        let (Self::Use(_, target) | Self::Hold(_, target)) = self else { return "press Escape".into() };
+        let mut label = String::from_iter(target.label.chars().take(LONGEST_LABEL));
+        if label.len() < target.label.len() {
+            label.push('…');
+        }
+        if let Some(nth @ 1..) = target.locator.nth.filter(|_| !target.positional) {
+            label += &format!(" ({})", nth + 1);
+        }
+        match self {
+            Self::Use(Gesture::Click, _) => format!("click {label}"),
+            Self::Use(Gesture::DoubleClick, _) => format!("double-click {label}"),
+            Self::Use(Gesture::RightClick, _) => format!("right-click {label}"),
+            Self::Use(Gesture::Choose(option), _) => format!("choose {option} in {label}"),
+            Self::Use(Gesture::Type(text), _) => format!("type {text} in {label}"),
+            Self::Hold(InputState::Focus, _) => format!("focus {label}"),
+            Self::Hold(InputState::Press, _) => format!("press on {label}"),
+            _ => format!("hover {label}"),
+        }
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        let press = |keys: &str| Action::Press { keys: keys.into() };
+        let actions = match self.clone() {
+            Self::Escape => vec![press("Escape")],
+            Self::Use(Gesture::Click, on) => vec![click(&on.locator, Button::Left, 1)],
+            Self::Use(Gesture::DoubleClick, on) => vec![click(&on.locator, Button::Left, 2)],
+            Self::Use(Gesture::RightClick, on) => vec![click(&on.locator, Button::Right, 1)],
+            Self::Use(Gesture::Choose(option), on) => vec![Action::Choose { target: on.locator, option }],
+            Self::Use(Gesture::Type(text), on) => {
+                vec![Action::Fill { target: on.locator, text }, press("Enter")]
+            }
+            Self::Use(Gesture::Hover, on) | Self::Hold(InputState::Hover, on) => {
+                vec![Action::Hover { target: on.locator }]
+            }
+            Self::Hold(InputState::Focus, on) => vec![Action::Focus { target: on.locator }],
+            Self::Hold(InputState::Press, on) => vec![Action::MouseDown { target: on.locator }],
+        };
+        actions.into_iter().map(|action| Step::new(self.describe(), action)).collect()
+    }
+}
+
+fn click(target: &Locator, button: Button, count: u8) -> Action {
+    Action::Click { target: target.clone(), button, count }
+}
