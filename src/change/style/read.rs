@@ -11,7 +11,7 @@ use super::{
     media::Query,
     selector::Need,
     sheet::{Contents, Head, HeadKind, Rule, RuleKind, Sheet},
-    text::{Parsed, Syntax, Text, descend, is_at_block_rule, is_name_character},
+    text::{Parsed, Syntax, Text, descend, is_at_block_rule, is_at_custom_property, is_name_character},
 };
 
 pub const MAX_BYTES: usize = 32 << 20;
@@ -103,13 +103,14 @@ impl Reader {
     }
 
     fn style_rule<'i>(&mut self, input: &mut Parser<'i, '_>, place: Place) -> Parsed<'i> {
-        let start = input.state();
+        let (start, is_custom_property) = (input.state(), is_at_custom_property(input));
         let mut head = Text::default();
         input.parse_until_before(Delimiter::CurlyBracketBlock, |input| {
             head.tokens(input, Syntax::Selector, place.depth)
         })?;
         let head = head.as_str();
-        if let Some(need) = Need::of_rule(head)
+        if !is_custom_property
+            && let Some(need) = Need::of_rule(head)
             && input.expect_curly_bracket_block().is_ok()
         {
             let inner = self.enter(input, &start, head, HeadKind::Selector(need), place);
@@ -117,7 +118,7 @@ impl Reader {
         }
         input.reset(&start);
         // An engine that takes it for a declaration finds the next rules elsewhere.
-        let may_be_declaration = head.contains(';') || head.ends_with(':') || head.starts_with("--");
+        let may_be_declaration = is_custom_property || head.contains(';') || head.ends_with(':');
         let end = if may_be_declaration && place.head.is_some() {
             Delimiter::None
         } else {

@@ -28,13 +28,18 @@ pub fn descend<'i, T>(
     input.parse_nested_block(|input| read(input, depth + 1))
 }
 
+pub fn is_at_custom_property(input: &mut Parser) -> bool {
+    let start = input.state();
+    let is_there =
+        input.expect_ident().is_ok_and(|name| name.starts_with("--")) && input.expect_colon().is_ok();
+    input.reset(&start);
+    is_there
+}
+
 /// Whether what comes next ends with a `{}` block, and not with a semicolon.
 pub fn is_at_block_rule(input: &mut Parser) -> bool {
     let start = input.state();
-    let is_custom_property =
-        input.expect_ident().is_ok_and(|name| name.starts_with("--")) && input.expect_colon().is_ok();
-    input.reset(&start);
-    let has_block = !is_custom_property
+    let has_block = !is_at_custom_property(input)
         && loop {
             match input.next() {
                 Ok(Token::CurlyBracketBlock) => break true,

@@ -174,6 +174,7 @@ fn what_may_act_on_anything_touches() {
         "@keyframes spin { to { order: $ } }", "@unknown { .gone { order: $ } }", "@import 'a$.css';",
         ".gone { @apply --a$; }", "@media all { ; @keyframes a { to { order: $ } } }",
         "@media all { top: 0; p { order: $ } }", "p { color: {} .gone { order: $ } }",
+        "@scope (p) { --a:hover { order: $ } }", r"@scope (p) { \2d-a: {} .gone { order: $ } }",
     ]);
 }
 
