@@ -17,6 +17,7 @@ mod queue;
 pub mod scripts;
 mod start;
 mod traits;
+pub mod usage;
 mod webkit;
 pub mod witness;
 

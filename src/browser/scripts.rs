@@ -13,8 +13,9 @@ macro_rules! bundle {
 /// Controls time, chance, motion and the order of results. It runs in the page's own world, in
 /// frames and in workers, because that is where the page finds its clocks.
 pub const REALM: &str = bundle!("main":
-    "patch" "time" "clock" "chance" "timers" "pending" "bodies" "requests" "background" "clipboard" "workers"
-    "document" "animations" "media" "completion" "interest" "listeners" "provoke" "turn");
+    "patch" "usage" "names" "time" "clock" "chance" "timers" "pending" "bodies" "requests" "background"
+    "clipboard" "workers" "document" "animations" "media" "completion" "interest" "listeners"
+    "provoke" "turn");
 
 /// Looks at the page, from a world that the page can't reach.
 pub const INSPECTOR: &str = bundle!("inspector":

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use camino::Utf8PathBuf;
 use serde_json::Value;
 
-use super::{fault::Result, input::Input, witness::Witness};
+use super::{fault::Result, input::Input, usage::Coverage, witness::Witness};
 use crate::model::{gap::Gap, outcome::BrowserInfo, profile::Profile};
 
 /// A running browser. Dropping it ends its processes.
@@ -47,6 +47,11 @@ pub trait Context: Send + Sync {
     /// gap for whatever has stalled.
     async fn collect_effects(&self) -> Result<()> {
         Ok(())
+    }
+
+    /// The functions that have run, unless the engine can't tell. It may be asked only once.
+    async fn coverage(&self) -> Result<Option<Coverage>> {
+        Ok(None)
     }
 
     async fn close(&self) -> Result<()>;

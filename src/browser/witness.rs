@@ -1,8 +1,8 @@
-//! Collects what happens beside the page's content: problems, effects and gaps.
+//! Collects what happens beside the page's content: problems, effects, gaps, and what the page uses.
 
 use std::{collections::BTreeSet, mem, sync::Mutex};
 
-use super::lock::lock;
+use super::{lock::lock, usage::Usage};
 use crate::model::{
     effect::Effect,
     gap::{Gap, GapKind},
@@ -14,7 +14,10 @@ const MOST_KEPT: usize = 1000;
 const LONGEST_MESSAGE: usize = 4000;
 
 #[derive(Default)]
-pub struct Witness(Mutex<Log>);
+pub struct Witness {
+    log: Mutex<Log>,
+    usage: Mutex<Usage>,
+}
 
 #[derive(Default)]
 struct Log {
@@ -38,7 +41,11 @@ pub struct DialogAnswer {
 
 impl Witness {
     fn log(&self) -> std::sync::MutexGuard<'_, Log> {
-        lock(&self.0)
+        lock(&self.log)
+    }
+
+    pub fn usage(&self) -> std::sync::MutexGuard<'_, Usage> {
+        lock(&self.usage)
     }
 
     pub fn problem(&self, problem: Problem) {

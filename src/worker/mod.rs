@@ -26,6 +26,7 @@ mod script;
 mod scrub;
 mod text;
 mod tour;
+mod usage;
 mod views;
 mod windows;
 

@@ -61,6 +61,15 @@ impl Passwords {
         }
     }
 
+    /// Whether a text holds a password as `conceal` would find it, in any case.
+    pub fn are_in(&self, text: &str) -> bool {
+        let known = self.0.lock().expect("no holder panics").clone();
+        let lowered = Self(Arc::new(Mutex::new(known.iter().map(|one| one.to_ascii_lowercase()).collect())));
+        let mut concealed = text.to_ascii_lowercase();
+        lowered.conceal(&mut concealed);
+        !concealed.eq_ignore_ascii_case(text)
+    }
+
     /// A path is left alone: `admin` may well be both a password and a folder.
     pub fn conceal_in_query(&self, address: &mut String) {
         let mut query = address.split_off(address.find('?').unwrap_or(address.len()));

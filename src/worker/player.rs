@@ -17,6 +17,7 @@ use super::{
     passwords::Passwords,
     script,
     scrub::scrub,
+    usage,
 };
 use crate::{
     browser::{
@@ -105,11 +106,15 @@ impl<'a> Player<'a> {
                 break;
             }
         }
+        let mut coverage = None;
         if self.outcome.stop.as_ref().is_none_or(|stop| stop.kind != StopKind::NotRun) {
             self.passwords.look_for_more(&self.page).await;
+            coverage = usage::ask(&self.page).await;
         }
         self.outcome.later_problems = self.close_record([]);
-        self.outcome.footprint = self.page.backend().traffic().recorder().read(Footprint::clone);
+        let recorder = self.page.backend().traffic().recorder();
+        self.outcome.footprint = recorder.read(Footprint::clone);
+        usage::record(&mut self.outcome.footprint, &self.witness, coverage, &recorder.text_lengths());
         self.outcome.footprint.offers = self.offers;
         scrub(&mut self.outcome, &self.job.rules, &self.passwords)?;
         Ok(Played::Done(Box::new(self.outcome)))

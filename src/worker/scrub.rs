@@ -12,6 +12,7 @@ use crate::model::{
     footprint::{Answerer, Footprint},
     job::{RewriteScope, Rule},
     outcome::{Outcome, Problem},
+    usage::StyleUse,
 };
 
 /// The browser draws a blob URL's id from a source that no script can seed.
@@ -39,6 +40,8 @@ impl<'a> Text<'a> {
 
 pub fn scrub(outcome: &mut Outcome, rules: &[Rule], passwords: &Passwords) -> Result<()> {
     let Outcome { captures, later_problems, footprint, stop, rule_matches, .. } = outcome;
+    // A name can't be concealed: the page would seem never to have had it.
+    footprint.style.take_if(|style| passwords.are_in(&text_of_style(style)));
     let mut clean = |texts: Vec<Text>, scope: Option<RewriteScope>| -> Result<()> {
         let mut texts: Vec<_> = texts.into_iter().map(|text| text.concealed(passwords)).collect();
         for text in &mut texts {
@@ -66,6 +69,12 @@ pub fn scrub(outcome: &mut Outcome, rules: &[Rule], passwords: &Passwords) -> Re
     let gaps = footprint.gaps.iter_mut().map(|gap| Text::Prose(&mut gap.what.detail));
     let of_stop = stop.iter_mut().flat_map(|stop| [&mut stop.reason, &mut stop.log]).map(Text::Prose);
     clean(addresses.chain(gaps).chain(of_stop).collect(), None)
+}
+
+fn text_of_style(style: &StyleUse) -> String {
+    let StyleUse { tags, ids, classes, attributes, media_queries, .. } = style;
+    let names = [tags, ids, classes, attributes, media_queries].into_iter().flatten();
+    Vec::from_iter(names.map(String::as_str)).join(" ")
 }
 
 fn text_of_problem(problem: &mut Problem) -> Text<'_> {

@@ -20,3 +20,4 @@ mod sources;
 mod steps;
 mod support;
 mod tour;
+mod usage;

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::{
     clipboard::{ClipboardPage, PERMISSIONS},
     connection::Session,
+    coverage::Counter,
     targets::{PageHandle, Targets},
     values::value_of,
     window::ChromiumWindow,
@@ -24,6 +25,7 @@ use crate::{
         cookies,
         downloads::{self, Downloads},
         lock::lock,
+        usage::Coverage,
         witness::Witness,
     },
     model::{job::ORIGIN, profile::Profile},
@@ -61,6 +63,7 @@ impl ChromiumContext {
             rejections: HashMap::new(),
             downloads,
             clipboard: Clipboard::default(),
+            counter: Counter::default(),
         }));
         let observer = targets.clone();
         root.listen(move |event| lock(&observer).observe(event));
@@ -142,6 +145,12 @@ impl Context for ChromiumContext {
             .for_each(|gap| witness.gap(gap));
         clipboard.report_change(copied, witness);
         downloads.report(witness)
+    }
+
+    async fn coverage(&self) -> Result<Option<Coverage>> {
+        let Some(session) = lock(&self.targets).counter.session() else { return Ok(None) };
+        let taken = session.call("Profiler.takePreciseCoverage", json!({})).await?;
+        Ok(lock(&self.targets).counter.read(&taken))
     }
 
     async fn close(&self) -> Result<()> {

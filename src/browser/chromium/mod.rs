@@ -3,6 +3,7 @@
 mod clipboard;
 mod connection;
 mod context;
+mod coverage;
 mod error;
 mod input;
 mod media;
@@ -68,7 +69,8 @@ const OTHER_FLAGS: &[&str] = &[
     "--enable-features=NetworkServiceInProcess2",
     // With all of a window's frames on one thread, one idle moment speaks for them all.
     "--disable-site-isolation-trials",
-    "--disable-features=IsolateSandboxedIframes,BackForwardCache,PaintHolding,Prerender2,\
+    // With `RenderDocument`, each navigation would clear the coverage and lose a page's last reports.
+    "--disable-features=RenderDocument,IsolateSandboxedIframes,BackForwardCache,PaintHolding,Prerender2,\
      BackgroundResourceFetch,ThreadedBodyLoader,ThreadedPreloadScanner,DeferRendererTasksAfterInput,\
      SpareRendererForSitePerProcess,LocalNetworkAccessChecks,ViewTransitionOnNavigation",
 ];

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::{
     connection::{Event, Session},
+    coverage::Counter,
     media,
     network::{self, Network},
     scale, values,
@@ -21,6 +22,7 @@ use crate::{
         json::text,
         lock::lock,
         scripts,
+        usage::Part,
         witness::Witness,
     },
     model::{outcome::Problem, profile::Profile},
@@ -65,6 +67,7 @@ pub struct Targets {
     pub rejections: HashMap<(String, u64), Problem>,
     pub downloads: Downloads,
     pub clipboard: Clipboard,
+    pub counter: Counter,
 }
 
 #[derive(Default)]
@@ -133,6 +136,7 @@ impl Targets {
             None => return,
         };
         self.witness(session, method, params);
+        self.counter.observe(session, method, params);
         let Some(page) = self.pages.iter_mut().find(|page| Some(&page.session) == owner.as_ref()) else {
             if method == "Inspector.targetCrashed" {
                 self.workers.retain(|worker| worker.session != session);
@@ -165,6 +169,7 @@ impl Targets {
                     self.witness.withdraw(&problem);
                 }
             }
+            "Runtime.consoleAPICalled" => self.witness.usage().hear(&params["args"]),
             "Page.windowOpen" => self.witness.popup(text("url")),
             "Runtime.bindingCalled" if params["name"] == LINK_BINDING => {
                 self.downloads.note_link(text("payload"))
@@ -185,8 +190,14 @@ impl Targets {
         let (id, target) = (text(&params["sessionId"]), text(&info["targetId"]));
         let session = self.root.attached(&id);
         let known = self.workers.iter().any(|worker| worker.target == target);
+        let is_new = info["browserContextId"] == self.context && !known;
+        if is_new {
+            self.counter.attach(&session, info);
+        }
         match info["type"].as_str() {
-            _ if info["browserContextId"] != self.context || known => {}
+            _ if !is_new => {}
+            // A frame in a process of its own gets no page scripts.
+            Some("iframe") => self.witness.usage().give_up(Part::All),
             Some("page") => {
                 self.set_up_page(&session);
                 self.pages.push(Page {

@@ -79,6 +79,7 @@ impl Pages {
             "network.beforeRequestSent" => return self.request(frame, params),
             "script.message" => return self.downloads.note_link(text(&params["data"]["value"])),
             "browsingContext.downloadWillBegin" => self.downloads.count_begun(),
+            "log.entryAdded" => self.witness.usage().hear(&params["args"]),
             "script.realmCreated" => {
                 self.has_shared_workers |=
                     matches!(text(&params["type"]), "shared-worker" | "service-worker");

@@ -200,6 +200,7 @@ impl Page {
     fn witness(&mut self, channels: &Channels, speaker: &str, method: &str, params: &Value) {
         match method {
             "Console.messageAdded" => {
+                channels.witness.usage().hear(&params["message"]["parameters"]);
                 self.last_problems.remove(speaker);
                 self.last_problems
                     .extend(problem_in(&params["message"]).map(|problem| (speaker.into(), problem)));

@@ -31,11 +31,13 @@ struct Passing {
     open: OpenRequest,
     is_stream: bool,
     hasher: blake3::Hasher,
+    text_length: usize,
 }
 
 impl Passing {
     fn pass(&mut self, piece: &[u8]) {
         self.hasher.update(piece);
+        self.text_length += utf16_length(piece);
         if self.is_stream {
             self.open.stream();
         }
@@ -44,8 +46,20 @@ impl Passing {
 
 impl Drop for Passing {
     fn drop(&mut self) {
-        describe(&self.entry, |answer| answer.digest = Some(self.hasher.finalize().into()));
+        let digest = self.hasher.finalize().into();
+        self.entry.note_text_length(digest, self.text_length);
+        describe(&self.entry, |answer| answer.digest = Some(digest));
     }
+}
+
+/// The length that UTF-8 has as JavaScript counts. A piece may end within a character.
+fn utf16_length(piece: &[u8]) -> usize {
+    let units = |byte: &u8| match byte {
+        0x80..0xc0 => 0,
+        0xf0.. => 2,
+        _ => 1,
+    };
+    piece.iter().map(units).sum()
 }
 
 pub fn describe(entry: &Entry, add: impl FnOnce(&mut Answer)) {
@@ -69,12 +83,13 @@ pub async fn relay(
     let is_media = media_type.starts_with("video/") || media_type.starts_with("audio/");
     describe(&entry, |answer| answer.moves = is_media);
     if is_stream || !is_read || head.status != StatusCode::OK {
-        let passing = Passing { entry, open, is_stream, hasher: blake3::Hasher::new() };
+        let passing = Passing { entry, open, is_stream, hasher: blake3::Hasher::new(), text_length: 0 };
         return Ok(Response::from_parts(head, piece_by_piece(body, passing)));
     }
 
     let bytes = gather(body).await?;
     let digest = if job.keeps_answers { blobs.put(&bytes)? } else { Digest::of(&bytes) };
+    entry.note_text_length(digest, utf16_length(&bytes));
     let is_animated = moving::is_animated_image(&media_type, &bytes);
     describe(&entry, |answer| {
         answer.digest = Some(digest);

@@ -1,8 +1,12 @@
 //! Writes a job's footprint as the job runs.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, MutexGuard},
+};
 
 use crate::model::{
+    Digest,
     effect::Effect,
     footprint::{Exchange, Footprint, Noted, RequestKind},
     gap::Gap,
@@ -17,6 +21,8 @@ struct Record {
     footprint: Footprint,
     /// The whole body of each exchange, for `sent` steps.
     bodies: Vec<String>,
+    /// By a body's digest, its length in UTF-16 units.
+    text_lengths: BTreeMap<Digest, u32>,
     /// The index of the next capture.
     capture: usize,
 }
@@ -54,6 +60,10 @@ impl Recorder {
         look(&self.record().footprint)
     }
 
+    pub fn text_lengths(&self) -> BTreeMap<Digest, u32> {
+        self.record().text_lengths.clone()
+    }
+
     /// The body of each request that the page has sent there, in order.
     pub fn sent_to(&self, pattern: &RequestPattern) -> Vec<String> {
         let record = self.record();
@@ -67,6 +77,10 @@ impl Recorder {
 }
 
 impl Entry {
+    pub fn note_text_length(&self, body: Digest, length: usize) {
+        self.recorder.record().text_lengths.extend(u32::try_from(length).map(|length| (body, length)));
+    }
+
     pub fn update<T>(&self, change: impl FnOnce(&mut Exchange) -> T) -> T {
         change(&mut self.recorder.record().footprint.exchanges[self.index])
     }

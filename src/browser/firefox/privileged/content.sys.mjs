@@ -37,6 +37,11 @@ function* documents(context) {
   for (const child of context.children) yield* documents(child);
 }
 
+/** A frame's page takes over the window of its first, empty document, and no preload script runs again. */
+function watchNames(document) {
+  document.defaultView?.wrappedJSObject?.[Symbol.for("parity")]?.reporter.watch(document);
+}
+
 const requests = {
   evaluateInWorkers(expression) {
     const ask = ([worker, waiting]) =>
@@ -67,6 +72,7 @@ export class ParityChild extends JSProcessActorChild {
   actorCreated() {
     const workers = Cc["@mozilla.org/dom/workers/workerdebuggermanager;1"].getService(Ci.nsIWorkerDebuggerManager);
     workers.addListener({ onRegister, onUnregister() {} });
+    Services.obs.addObserver(watchNames, "document-element-inserted");
   }
 
   /** The first document of a process is what creates the actor. */

@@ -3,7 +3,7 @@
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, elementsNamed, watchScript, scriptState, storyState,
-   provoke, stall, watchListeners, watchInterest */
+   provoke, stall, watchListeners, watchInterest, reporter, beginUsage, endUsage */
 /* exported isInert, childState */
 
 /**
@@ -185,7 +185,10 @@ async function act(turn) {
 function takeTurn(turn) {
   setTime(turn);
   if (turn.act === "sync") return undefined;
-  return isInert() ? statusAfter(turn) : act(turn);
+  if (!isInert()) return act(turn);
+  // With scripts off, nothing will tell when this document is left.
+  endUsage();
+  return statusAfter(turn);
 }
 
 /** Resolves once the browser has drawn a whole frame. */
@@ -203,7 +206,7 @@ function inheritFromParent() {
 
 if (!alreadyControlled) {
   const control = { reach, begin, takeTurn, drawnFrame, childState, adoptRoot, watchScript, scriptState, storyState,
-    provoke, stall };
+    provoke, stall, reporter, beginUsage, endUsage };
   Object.defineProperty(scope, Symbol.for("parity"), { value: control });
   if (inDocument) {
     watchDocument();
@@ -215,3 +218,4 @@ if (!alreadyControlled) {
   }
   joinParent();
 }
+if (inDocument) scope[Symbol.for("parity")].beginUsage();

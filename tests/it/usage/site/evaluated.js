@@ -1,0 +1,1 @@
+// The page also fetches this, and could evaluate it.

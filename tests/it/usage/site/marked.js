@@ -1,0 +1,1 @@
+﻿// The browser drops the byte order mark, which shifts every range.

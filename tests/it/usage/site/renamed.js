@@ -1,0 +1,1 @@
+//# sourceURL=another-name.js

@@ -1,0 +1,1 @@
+// A worker imports this too.

@@ -1,0 +1,2 @@
+importScripts("shared.js");
+postMessage(String(new Function("/*".padEnd(300) + "*/")));
