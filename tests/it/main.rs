@@ -6,6 +6,7 @@ mod config;
 mod demo;
 mod determinism;
 mod engines;
+mod explore;
 mod first_use;
 mod gauntlet;
 mod isolation;

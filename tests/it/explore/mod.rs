@@ -1,0 +1,121 @@
+//! Changes that no scenario reaches. Each page of `site/` has the colour `#123456` in a state that it isn't in at rest.
+
+mod server;
+
+use std::{collections::BTreeSet, fs};
+
+use crate::support::{Project, Run, repository};
+
+const BUILDS: [&str; 4] = ["--base-build", "old", "--candidate-build", "new"];
+const SMALL: &str = "[profiles.small]\nviewport = [480, 300]\n";
+
+fn recoloured(pages: &[&str], config: &str) -> Project {
+    let project = Project::new();
+    for page in pages {
+        let text = fs::read_to_string(repository(&format!("tests/it/explore/site/{page}.html"))).unwrap();
+        project.write(&format!("old/{page}.html"), &text);
+        project.write(&format!("new/{page}.html"), text.replace("#123456", "#d00000"));
+    }
+    project.write("parity.toml", config);
+    project
+}
+
+/// `scenario: name` of each state that fails.
+fn findings(run: &Run) -> Vec<String> {
+    let failed = run.results().iter().filter(|result| result["status"] == "fail");
+    let name =
+        |result: &serde_json::Value| ["scenario", "name"].map(|key| result[key].as_str().unwrap()).join(": ");
+    BTreeSet::from_iter(failed.map(name)).into_iter().collect()
+}
+
+#[test]
+fn the_pointer_the_focus_and_conditions_bring_out_a_rule_wherever_it_comes_from() {
+    let project = recoloured(&["container", "dark-hover", "frame", "group", "ring", "shadow"], SMALL);
+    let expected = [
+        "container.html: at 300 px wide",
+        "dark-hover.html: in dark mode, hover Elsewhere",
+        "frame.html: hover Inside",
+        "group.html: hover Team",
+        "ring.html: focus City",
+        "shadow.html: press on Send",
+    ];
+    let found = findings(&project.parity(&BUILDS).exits(1));
+    assert!(expected.iter().all(|state| found.iter().any(|one| one == state)), "{found:#?}");
+}
+
+#[test]
+fn controls_are_clicked_typed_in_and_chosen_from() {
+    let run = recoloured(&["choice", "invalid", "menu"], SMALL).parity(&BUILDS).exits(1);
+    let expected = [
+        "choice.html: choose yearly in Period",
+        "invalid.html: type Sample in Mail",
+        "menu.html: click More, click Export",
+    ];
+    assert_eq!(findings(&run), expected);
+}
+
+#[test]
+fn firefox_and_webkit_explore_too() {
+    for engine in ["firefox", "webkit"] {
+        let project = recoloured(&["menu", "shadow"], &format!("{SMALL}engine = '{engine}'"));
+        let expected = ["menu.html: click More, click Export", "shadow.html: press on Send"];
+        assert_eq!(findings(&project.parity(&BUILDS).exits(1)), expected, "{engine}");
+    }
+}
+
+#[test]
+fn a_finding_can_be_accepted_or_pasted_as_a_scenario() {
+    let project = recoloured(&["dark-hover"], &format!("pages = ['/dark-hover.html']\n{SMALL}"));
+    let unexplored = [&BUILDS[..], &["--no-explore"]].concat();
+    project.parity(&unexplored).exits(0);
+    let found = project.parity(&BUILDS).exits(1);
+    project.parity(&["accept"]).exits(0);
+    assert_eq!(project.parity(&BUILDS).exits(0).report["work"]["captures_run"], 0);
+
+    let snippet = found.report["findings"][0]["config"].as_str().unwrap();
+    assert!(project.read(".parity/report/report.json").contains("accepted"));
+    project.write("parity.toml", project.read("parity.toml") + snippet);
+    let pasted = project.parity(&unexplored).exits(1);
+    let digests = |run: &Run| {
+        let failed = run.results().iter().find(|result| result["status"] == "fail").unwrap();
+        [failed["reference"].clone(), failed["candidate"].clone()]
+    };
+    assert_eq!(digests(&pasted), digests(&found));
+}
+
+#[test]
+fn a_limit_that_leaves_a_change_unseen_is_a_gap_and_what_is_avoided_is_left_alone() {
+    let project = recoloured(&["menu"], &format!("{SMALL}[explore]\nmax_states = 1"));
+    let run = project.parity(&BUILDS).exits(3).says("Raise `[explore] max_states`");
+    assert_eq!(run.report["gaps"][0]["kind"], "exploring-limit");
+
+    project.write("parity.toml", format!("{SMALL}[explore]\navoid = [{{ text = 'More' }}]"));
+    assert_eq!(project.parity(&BUILDS).exits(0).report["work"]["states_explored"], 0);
+}
+
+#[test]
+fn a_changed_sentence_and_a_rule_at_work_cost_no_exploring() {
+    let project = recoloured(&[], SMALL);
+    let page = "<link rel=stylesheet href=a.css><h1>Shop</h1><a href=/more>More</a><button>Buy</button>";
+    let sheet = "h1 { color: red } button:hover { color: blue } @media print { h1 { color: black } }";
+    project.write("old/index.html", page).write("old/a.css", sheet);
+    for [page, sheet] in
+        [[page.replace("Shop", "Store"), sheet.into()], [page.into(), sheet.replace("red", "green")]]
+    {
+        project.write("new/index.html", page).write("new/a.css", sheet);
+        assert_eq!(project.parity(&BUILDS).exits(1).report["work"]["states_explored"], 0);
+    }
+}
+
+#[test]
+fn a_route_that_no_file_answers_is_reached_by_its_link() {
+    let project = recoloured(&[], SMALL);
+    let page = "<a href=/plans>Plans</a><script src=app.js></script>";
+    let router = "document.links[0].onclick = (event) => { event.preventDefault(); history.pushState(0, '', '/plans'); \
+                  import('./plans.js') }";
+    for (side, plans) in [("old", "document.body.append('Team')"), ("new", "throw Error('no plans')")] {
+        project.write(&format!("{side}/index.html"), page).write(&format!("{side}/app.js"), router);
+        project.write(&format!("{side}/plans.js"), plans);
+    }
+    assert_eq!(findings(&project.parity(&BUILDS).exits(1).says("no plans")), ["/plans: page"]);
+}
