@@ -67,10 +67,6 @@ impl<'b> Build<'b> {
         self.files.len()
     }
 
-    pub fn file(&self, file: usize) -> Option<&'b ScriptFile> {
-        self.files[file]
-    }
-
     pub fn parsed(&self, file: usize) -> Option<&'b Program> {
         self.files[file]?.script.program()
     }

@@ -125,6 +125,7 @@ pub struct Symbol {
     pub declaration: Option<UnitId>,
     /// Its place among the module's imports.
     pub import: Option<u32>,
+    pub is_reassigned: bool,
     pub is_called: bool,
     /// It follows `new`, or its `prototype` is used.
     pub is_constructor: bool,

@@ -44,9 +44,10 @@ impl Walk<'_> {
         let Token::Refers(index) = object else { return };
         let Origin::Symbol(origin) = build.origin(file, index) else { return };
         let local = build.symbol(Id { file, index });
-        // What is also called is a function, and a parameter may be any of them.
-        self.name_use.reads_any |=
-            (local.is_called || local.is_constructor) && build.declaration(origin).is_none();
+        // Minifiers reuse one variable for unrelated values, so a call tells what it holds only if it has just one.
+        let is_function = (local.is_called || local.is_constructor) && !local.is_reassigned;
+        // With no declaration to say which, it may be any function: a parameter, say.
+        self.name_use.reads_any |= is_function && build.declaration(origin).is_none();
         self.name_use.read.insert(origin);
     }
 

@@ -118,7 +118,9 @@ impl Edits<'_> {
         let all = build
             .programs()
             .flat_map(|(file, program)| (0..program.units.len() as u32).map(move |index| Id { file, index }));
-        let outermost = all.filter(|&unit| !is_paired(unit) && is_paired(build.parent(unit)));
+        let names_moved_function = |unit: Id| matches!(*build.tokens(unit), [Token::Declares(_), Token::Nested(index)] if is_paired(Id { index, ..unit }));
+        let outermost = all
+            .filter(|&unit| !is_paired(unit) && is_paired(build.parent(unit)) && !names_moved_function(unit));
         outermost
             .map(|unit| Edit { units: both(|of| (of == side).then_some(unit)), tokens: [0; 2], texts: None })
             .collect()

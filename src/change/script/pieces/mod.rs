@@ -113,7 +113,9 @@ impl ScriptChanges {
             kind: PieceKind::Function,
             file: self.path(subject.file),
             label: builds[side].program(subject.file).label(subject.index),
-            positions: both(|side| edit.units[side].map(|unit| position(side, unit))),
+            positions: both(|side| {
+                edit.units[side].filter(|it| it.file == subject.file).map(|it| position(side, it))
+            }),
             texts: edit.texts,
         });
     }

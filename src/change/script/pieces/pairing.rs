@@ -2,7 +2,7 @@
 //!
 //! The surest evidence goes first: a declaration that is like just one other. Then each place where two paired
 //! units name a binding is a vote for pairing those bindings, so that one edited name is outvoted. What nothing
-//! refers to is paired last, by its name or its place.
+//! refers to is then paired by its name or its place, and last comes what moved to another scope or file.
 
 use std::{cmp::Reverse, collections::HashMap, mem};
 
@@ -75,7 +75,7 @@ impl<'s> Search<'s> {
                 self.look_into(units);
             } else if !self.votes.is_empty() {
                 self.count_votes();
-            } else if !self.pair_unused() {
+            } else if !self.pair_unused() && !self.pair_moved() {
                 return;
             }
         }
@@ -214,6 +214,28 @@ impl<'s> Search<'s> {
             let before = self.pending.len();
             twins.into_iter().for_each(|twins| self.pair_declarations(twins));
             self.unfinished.extend((self.pending.len() > before).then_some(units));
+        }
+        !self.pending.is_empty()
+    }
+
+    /// Whether it paired any. One import can make a bundler move much code, or write a function where it is called.
+    fn pair_moved(&mut self) -> bool {
+        let left = both(|side| {
+            let changed = self.comparison.builds[side]
+                .programs()
+                .filter(|(file, _)| self.shapes[side].contains_key(file));
+            self.unpaired(
+                side,
+                changed.flat_map(|(file, program)| {
+                    (1..program.units.len() as u32).map(move |index| Id { file, index })
+                }),
+            )
+        });
+        for twins in self.unique_by_shape(&left) {
+            match self.comparison.builds[OLD].unit(twins[OLD]).is_declaration() {
+                true => self.pair_declarations(twins),
+                false => self.pair_units(twins),
+            }
         }
         !self.pending.is_empty()
     }

@@ -86,13 +86,17 @@ impl<'r> Reader<'r> {
         self.private_names.iter().rev().find_map(|names| names.get(name).copied())
     }
 
+    pub(super) fn key_symbol(&self, key: &PropertyKey) -> Option<SymbolId> {
+        self.private_symbol(key.private_name()?.as_str())
+    }
+
     pub(super) fn method(&mut self, method: &MethodDefinition<'r>) {
         self.has_unknown_syntax |= !method.decorators.is_empty();
         self.visit_property_key(&method.key);
         let start = method.span.start;
         self.naming = Some(Naming {
             value: method.value.span.start,
-            symbol: None,
+            symbol: self.key_symbol(&method.key),
             label: self.key_label(&method.key, method.computed).into(),
             method_start: Some(if method.r#static { self.after_static(start) } else { start }),
             is_static: method.r#static,

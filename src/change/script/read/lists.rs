@@ -134,8 +134,7 @@ impl<'r> Reader<'r> {
 
     pub(super) fn initialize(&mut self, id: &BindingIdentifier, value: Value) {
         let symbol = id.symbol_id();
-        let may_change = value != Value::Unknown && self.scoping.symbol_is_mutated(symbol);
-        let value = if may_change { Value::Unknown } else { value };
+        let value = if self.program.symbol(our_id(symbol)).is_reassigned { Value::Unknown } else { value };
         self.initialized[symbol.index()] = Some(Initialized { unit: self.open.id, value });
     }
 

@@ -13,7 +13,7 @@ use std::{collections::HashMap, thread};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{self, Expression, IdentifierReference};
 use oxc_parser::{ParseOptions, Parser};
-use oxc_semantic::{Scoping, SemanticBuilder};
+use oxc_semantic::{Scoping, SemanticBuilder, Stats};
 use oxc_span::{GetSpan, SourceType};
 
 use self::purity::Initialized;
@@ -52,7 +52,10 @@ fn parse_as(source: &str, source_type: SourceType) -> Option<Program> {
     if parsed.panicked || !parsed.diagnostics.is_empty() {
         return None;
     }
-    let analysed = SemanticBuilder::new_compiler().build(&parsed.program);
+    // These only reserve room. Without them, oxc walks the whole tree once more to count.
+    let size = source.len() as u32;
+    let rough_counts = Stats { nodes: 0, scopes: size / 100, symbols: size / 50, references: size / 10 };
+    let analysed = SemanticBuilder::new_compiler().with_stats(rough_counts).build(&parsed.program);
     if !analysed.diagnostics.is_empty() {
         return None;
     }
@@ -100,7 +103,11 @@ struct Naming {
 
 impl<'r> Reader<'r> {
     fn new(source: &'r str, scoping: &'r Scoping, goal: Goal) -> Self {
-        let symbol = |id| Symbol { name: scoping.symbol_span(id).into(), ..Symbol::default() };
+        let symbol = |id| Symbol {
+            name: scoping.symbol_span(id).into(),
+            is_reassigned: scoping.symbol_is_mutated(id),
+            ..Symbol::default()
+        };
         let is_top_level = |&id: &_| scoping.symbol_scope_id(id) == scoping.root_scope_id();
         let short_names = scoping.symbol_names().filter(|name| name.len() <= 3).count();
         let program = Program {

@@ -20,8 +20,8 @@ impl<'r> Reader<'r> {
             AstKind::AssignmentExpression(it) => self.name_by_target(&it.left, &it.right),
             AstKind::AssignmentTargetWithDefault(it) => self.name_by_target(&it.binding, &it.init),
             AstKind::PropertyDefinition(it) => {
-                let label = self.key_label(&it.key, it.computed);
-                it.value.iter().for_each(|value| self.name_value(value, None, label));
+                let (symbol, label) = (self.key_symbol(&it.key), self.key_label(&it.key, it.computed));
+                it.value.iter().for_each(|value| self.name_value(value, symbol, label));
             }
             AstKind::StaticMemberExpression(it) => self.note_member(it),
             AstKind::CallExpression(it) => {

@@ -37,6 +37,7 @@ fn one_edit_is_one_piece() {
         ("function f(){«|const n=1;»return «2|n»}log(f)", &["f"]),
         ("«|function added(){return()=>1}»function f(){}log(f)", &["added"]),
         ("«function gone(){}|»function f(){}log(f)", &["gone"]),
+        ("«|function a(x){return x.y}»function f(){«(function(x){return x.y})|a»(1)}log(f)", &["f"]),
         ("function Cart(){return{a:1«|,onClick(){}»}}log(Cart)", &["Cart", "Cart > onClick"]),
         ("log({1(){a()},«|2(){b()},»3(){c(«1|2»)}})", &["top level", "(anonymous)", "(anonymous)"]),
         ("import('./l.js')@chunk l.js@function «a|b»(){«1|2»}export{«a|b» as default}", &["b"]),
