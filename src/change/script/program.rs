@@ -184,7 +184,7 @@ impl Program {
     }
 
     pub fn string(&self, span: Span) -> &str {
-        self.unescaped.get(&span.start).map_or_else(|| self.text.at(span), |value| value)
+        self.unescaped.get(&span.start).map_or(self.text.at(span), Box::as_ref)
     }
 
     /// Whether a minifier could have chosen this name. It takes thousands of names to use up those of two letters.
