@@ -17,6 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ["todomvc@0.1.1", "startbootstrap-sb-admin-2@4.1.4", "esbuild@0.25"]
+CONFIG = 'do_without = [{ url = "https://fonts.googleapis.com/*" }, { url = "https://source.unsplash.com/*" }]'
 ADMIN_PAGES = ["index.html", "tables.html", "cards.html", "login.html"]
 
 
@@ -156,7 +157,7 @@ def main() -> None:
         folder = work / app.name
         if not folder.exists():
             app.fill(packages, folder / "old")
-            (folder / "parity.toml").write_text('do_without = [{ url = "https://*" }]\n')
+            (folder / "parity.toml").write_text(CONFIG)
         for number, fault in enumerate([*faults_of(app, folder / "old", options.seed), None], 1):
             name = f"{app.name}:{number if fault else 'rebuilt'}"
             if options.only and not {app.name, name} & set(options.only):

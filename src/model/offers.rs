@@ -98,6 +98,8 @@ pub struct Control {
     /// The same for a control that repeats from page to page.
     pub key: Hash,
     pub reachable: bool,
+    /// It is a link to a page of the app.
+    pub opens_page: bool,
     /// The path that it links to.
     pub href: Option<String>,
 }

@@ -17,52 +17,60 @@ const MOST_ACTIONS: usize = 2;
 /// `places` are all so far, and `from` is the last of them.
 pub fn leads(places: &[Place], from: usize) -> Vec<Lead> {
     let place = &places[from];
-    let parent = place.parent.map(|parent| &places[parent]);
-    let did_nothing =
-        parent.is_some_and(|parent| parent.sight == place.sight && parent.offers == place.offers);
-    if place.state.moves.len() >= MOST_ACTIONS || place.profile.print {
+    let (parent, done) = (place.parent.map(|parent| &places[parent]), &place.state.moves);
+    // A person hovers on the way to what that reveals, so the two count as one action.
+    let is_hovering = matches!(done.last(), Some(Move::Use(Gesture::Hover, _)));
+    if done.len() - usize::from(is_hovering) >= MOST_ACTIONS || place.profile.print {
         return Vec::new();
     }
+    let did_something =
+        parent.is_some_and(|parent| parent.sight != place.sight || parent.offers != place.offers);
     // Once an action has shown what was hidden, more of them would only show it again.
-    let difference = place.hidden_difference().filter(|_| place.state.moves.is_empty() || !place.shows_more);
+    let difference = place.hidden_difference().filter(|_| done.is_empty() || !place.shows_more);
+    let motives = Vec::from_iter(difference.map(|_| Motive::Offers).into_iter().chain([Motive::AnyPiece]));
+    let newly_used = parent.map(|parent| place.newly_used(parent)).unwrap_or_default();
     let known =
         HashSet::<_>::from_iter(parent.into_iter().flat_map(usable).map(|control| &control.target.locator));
-    let newly_used = parent.map(|parent| place.newly_used(parent)).unwrap_or_default();
-    let is_news =
-        parent.is_none_or(|parent| difference.is_some() && difference != parent.hidden_difference());
+    // A page has all its controls tried, and so has a condition that hides something of its own.
+    let tries_all = parent.is_none_or(|parent| {
+        done.is_empty() && difference.is_some() && difference != parent.hidden_difference()
+    });
     // What follows an action depends on it, unless that only opened another page.
     let is_elsewhere = parent.is_some_and(|parent| parent.offers[0].address != place.offers[0].address);
-    let before = (
-        place.state.moves.len(),
-        place.state.moves.last().filter(|_| !is_elsewhere).map(|_| first_key(places, place)),
-    );
+    let before = (done.len(), (!is_elsewhere).then(|| last_action(parent, place)));
 
     let mut leads = Vec::new();
-    let mut add = |next: Move, key: Option<u32>, kind: Kind, motive: Motive| {
-        let gesture = if let Move::Use(gesture, _) = &next { Some(gesture.clone()) } else { None };
-        let conditions = (is_news || kind == Kind::Guess).then_some(&place.state.emulate);
-        let topic = (key, gesture, &before, conditions, difference.filter(|_| motive == Motive::Offers));
-        leads.push(Lead::new(place.state.then(next), from, kind, motive, topic));
+    let mut add = |next: Move, key: Option<u32>, kind: Kind, motives: &[Motive]| {
+        let gesture = if let Move::Use(gesture, _) = &next { Some(gesture) } else { None };
+        let conditions = (tries_all || kind == Kind::Guess).then_some(&place.state.emulate);
+        for motive in motives {
+            let topic = (key, gesture, &before, conditions, difference.filter(|_| *motive == Motive::Offers));
+            leads.push(Lead::new(place.state.then(next.clone()), from, kind, motive.clone(), topic));
+        }
     };
-    let motives = || difference.map(|_| Motive::Offers).into_iter().chain([Motive::AnyPiece]);
     let mut has_revealed = false;
     for control in usable(place) {
         let is_revealed = !known.contains(&control.target.locator);
         has_revealed |= is_revealed;
         for next in moves(place, control) {
-            let is_repeat =
-                place.state.moves.last() == Some(&next) && matches!(next, Move::Use(Gesture::Click, _));
-            if is_revealed || (is_repeat && !did_nothing) || (is_news && place.state.moves.is_empty()) {
-                motives().for_each(|motive| add(next.clone(), Some(control.key), Kind::Control, motive));
+            let is_click = matches!(next, Move::Use(Gesture::Click, _));
+            let is_hover = matches!(next, Move::Use(Gesture::Hover, _));
+            if control.opens_page && is_click && done.is_empty() {
+                // Links are opened as pages. One click for all of them tries the router.
+                add(next, None, Kind::Guess, &motives);
+            } else if is_hovering && (is_hover || !is_revealed) {
+                continue;
+            } else if is_revealed || tries_all || (is_click && did_something && done.last() == Some(&next)) {
+                add(next, Some(control.key), Kind::Control, &motives);
             } else if !newly_used.is_empty() {
-                add(next, Some(control.key), Kind::Guess, Motive::Pieces(newly_used.clone()));
-            } else if !did_nothing && !place.state.moves.is_empty() {
-                motives().for_each(|motive| add(next.clone(), Some(control.key), Kind::Guess, motive));
+                add(next, Some(control.key), Kind::Guess, &[Motive::Pieces(newly_used.clone())]);
+            } else if did_something && !done.is_empty() {
+                add(next, Some(control.key), Kind::Guess, &motives);
             }
         }
     }
-    if has_revealed && !place.state.moves.is_empty() {
-        motives().for_each(|motive| add(Move::Escape, None, Kind::Control, motive));
+    if has_revealed && !done.is_empty() && !is_hovering {
+        add(Move::Escape, None, Kind::Control, &motives);
     }
     leads
 }
@@ -107,11 +115,8 @@ fn moves<'a>(place: &'a Place, control: &'a Control) -> impl Iterator<Item = Mov
 }
 
 /// Stands for the action that led to a place, wherever its control repeats.
-fn first_key(places: &[Place], place: &Place) -> Digest {
-    let Some(Move::Use(gesture, target)) = place.state.moves.last() else { return Digest::of("") };
-    let offered = place.parent.into_iter().flat_map(|parent| usable(&places[parent]));
-    Digest::of_value(&(
-        gesture,
-        offered.into_iter().find(|control| control.target == *target).map(|control| control.key),
-    ))
+fn last_action(parent: Option<&Place>, place: &Place) -> Option<Digest> {
+    let Move::Use(gesture, target) = place.state.moves.last()? else { return None };
+    let control = usable(parent?).into_iter().find(|control| control.target == *target)?;
+    Some(Digest::of_value(&(gesture, control.key)))
 }

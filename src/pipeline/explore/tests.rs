@@ -36,7 +36,7 @@ fn buttons(names: &[&str]) -> Offers {
         gestures: vec![Gesture::Click],
         key: name.bytes().fold(0, |key: u32, byte| key.wrapping_mul(31) + u32::from(byte)),
         reachable: true,
-        href: None,
+        ..Control::default()
     };
     Offers { controls: names.iter().map(button).collect(), ..Offers::default() }
 }

@@ -4,7 +4,7 @@
 
 /**
  * @typedef {string | { choose: string } | { type: string }} Gesture
- * @typedef {{ element: Element, gestures: Gesture[], key: number }} FoundControl
+ * @typedef {{ element: Element, gestures: Gesture[], key: number, opens_page: boolean }} FoundControl
  */
 
 const CLICKED_ROLES = /^(button|checkbox|combobox|menuitem\w*|option|radio|slider|switch|tab|treeitem)$/;
@@ -19,6 +19,7 @@ const MOST_OPTIONS = 6;
 /** Up to this many controls are all tried, if they are alike in all, in all but their numbers, or in their place. */
 const [MOST_IDENTICAL, MOST_NUMBERED, MOST_SIBLINGS] = [3, 12, 40];
 const STAND_INS = 2;
+const MOST_PAGE_LINKS = 40;
 /** This much text around a control tells it from a like one on another page. */
 const SURROUNDING_LETTERS = 120;
 
@@ -75,7 +76,7 @@ function fieldGestures(element) {
 function linkGestures(link) {
   const href = link.getAttribute("href") ?? "";
   const isOurs = /^(#|javascript:|blob:|data:)/i.test(href) || URL.parse(href, link.baseURI)?.origin === location.origin;
-  return isOurs && pageAddress(link) === undefined ? ["click"] : [];
+  return isOurs ? ["click"] : [];
 }
 
 /**
@@ -95,11 +96,10 @@ function gesturesFor(element, listened, styles) {
 }
 
 /**
- * A link that only leads somewhere is like the others beside it, whatever its words.
+ * A link that only scrolls the page is like the others beside it, whatever its words.
  * @param {Element} element
  */
 function isPlainLink(element) {
-  if (pageAddress(element) !== undefined) return true;
   const id = /^#(.+)/.exec(element.getAttribute("href") ?? "")?.[1];
   const destination = id && !element.getAttributeNames().some((name) => /^(data-|aria-|on|role)/.test(name)) && document.getElementById(id);
   return Boolean(destination && destination.checkVisibility());
@@ -154,33 +154,41 @@ function standIns(items, keyOf, most) {
  * @returns {FoundControl[]}
  */
 function findControls(elements, listeners, styles) {
-  /** @type {(element: Element) => string[]} A list that listens for all of its rows makes each a control. */
+  // A framework's root listens for everything.
+  const ownOf = (/** @type {Element} */ element) => listeners.get(element)?.filter((_, __, all) => all.length < 4) ?? [];
+  /** @type {(element: Element) => string[]} */
   const listenedOn = (element) => {
-    const own = listeners.get(element) ?? [];
-    // A framework's root listens for everything.
-    if (element.matches("html, body") || own.length > 3) return [];
-    const isRow = element.parentElement?.matches("ul, ol, tbody, menu") && !element.querySelector(MAY_BE_CONTROL);
-    return isRow && !own.length ? (listeners.get(/** @type {Element} */ (element.parentElement)) ?? []).slice(0, 1) : own;
+    if (element.matches("html, body")) return [];
+    if (!element.matches("li, tbody > tr")) return ownOf(element);
+    // A list may listen for all of its rows. So may the page, though a click is too common there to mean anything.
+    const ofList = element.querySelector(MAY_BE_CONTROL) ? [] : ownOf(/** @type {Element} */ (element.parentElement));
+    const above = [element.parentElement, element.closest("table"), document.body, document.documentElement];
+    const rare = above.flatMap((other) => (other ? ownOf(other) : [])).filter((gesture) => gesture.endsWith("_click"));
+    return [...ownOf(element), ...ofList, ...(element.querySelector("a[href]") ? [] : rare)];
   };
   const mayBeControl = (/** @type {Element} */ element) => {
     const { looksClickable, revealsOnHover } = styles.get(element) ?? {};
     return looksClickable || revealsOnHover || element.matches(MAY_BE_CONTROL) || (listeners.size > 0 && listenedOn(element).length > 0);
   };
+  let pageLinks = 0;
   let controls = elements.filter(mayBeControl).flatMap((element) => {
+    const opensPage = pageAddress(element) !== undefined;
+    if (opensPage && pageLinks >= MOST_PAGE_LINKS && !styles.get(element)?.revealsOnHover) return [];
     const gestures = gesturesFor(element, listenedOn(element), styles.get(element));
     const isWrapper = !element.matches(MAY_BE_CONTROL) && element.childElementCount === 1 && !ownTextOf(element).trim() &&
       gestures.join() === "click" && element.firstElementChild?.matches(MAY_BE_CONTROL);
     if (!gestures.length || isWrapper || element.closest(":disabled, [aria-disabled=true]") || !isVisible(element)) return [];
     const isPlain = isPlainLink(element);
-    return [{ element, gestures, isPlain, structure: isPlain ? "link" : structureOf(element), marks: isPlain ? "" : ownMarksOf(element) }];
+    pageLinks += Number(opensPage);
+    return [{ element, gestures, opensPage, isPlain, structure: isPlain ? "link" : structureOf(element), marks: isPlain ? "" : ownMarksOf(element) }];
   });
   controls = standIns(controls, ({ structure, marks }) => structure + marks, MOST_IDENTICAL);
   controls = standIns(controls, ({ structure, marks, gestures }) => structure + (gestures.join() === "hover" ? "" : marks.replace(/\d+/g, "")), MOST_NUMBERED);
   controls = standIns(controls, ({ structure }) => structure, MOST_SIBLINGS);
   const [texts, counts] = [new Map(), new Map()];
-  return controls.map(({ element, gestures, isPlain, structure, marks }) => {
+  return controls.map(({ element, gestures, opensPage, isPlain, structure, marks }) => {
     const key = [structure, marks, isPlain ? "" : surroundingsOf(element, texts)].join("\n");
     counts.set(key, (counts.get(key) ?? 0) + 1);
-    return { element, gestures, key: hashOf(key + counts.get(key)) };
+    return { element, gestures, opens_page: opensPage, key: hashOf(key + counts.get(key)) };
   });
 }

@@ -29,15 +29,16 @@ function delegatedEvents(element) {
 function gesturesOf(element) {
   // Reading a handler that is an attribute would compile it, and report its errors.
   const handled = HANDLER_PROPERTIES.filter((type) => element.hasAttribute(`on${type}`) || element[`on${type}`]);
-  const types = [...(listenedEvents.get(element) ?? []), ...handled, ...delegatedEvents(element)];
+  const targets = element === document.documentElement ? [element, document, scope] : [element];
+  const types = [...targets.flatMap((target) => [...(listenedEvents.get(target) ?? [])]), ...handled, ...delegatedEvents(element)];
   return new Set(types.filter((type) => Object.hasOwn(GESTURE_OF_EVENT, type)).map((type) => GESTURE_OF_EVENT[type]));
 }
 
 function watchListeners() {
   const dispatch = EventTarget.prototype.dispatchEvent;
   wrapMethod(EventTarget.prototype, "addEventListener", (native, target, args) => {
-    if (target && typeof args[0] === "string" && Object.hasOwn(GESTURE_OF_EVENT, args[0])) {
-      listenedEvents.set(target, (listenedEvents.get(target) ?? new Set()).add(args[0]));
+    if (typeof args[0] === "string" && Object.hasOwn(GESTURE_OF_EVENT, args[0])) {
+      listenedEvents.set(target ?? scope, (listenedEvents.get(target ?? scope) ?? new Set()).add(args[0]));
     }
     return Reflect.apply(native, target, args);
   });
