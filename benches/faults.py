@@ -17,7 +17,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ["todomvc@0.1.1", "startbootstrap-sb-admin-2@4.1.4", "esbuild@0.25"]
-CONFIG = 'do_without = [{ url = "https://fonts.googleapis.com/*" }, { url = "https://source.unsplash.com/*" }]'
+CONFIG = (
+    'do_without = [{ url = "https://fonts.googleapis.com/*" }, { url = "https://source.unsplash.com/*" }]'
+)
 ADMIN_PAGES = ["index.html", "tables.html", "cards.html", "login.html"]
 
 
@@ -91,7 +93,9 @@ def broken_statement(line: str) -> str | None:
     return "" if is_in_a_function and is_whole and line.rstrip().endswith(";") else None
 
 
-def possible_faults(site: Path, file: str, start: str, broken: Callable[[str], str | None]) -> Iterator[Fault]:
+def possible_faults(
+    site: Path, file: str, start: str, broken: Callable[[str], str | None]
+) -> Iterator[Fault]:
     text = (site / file).read_text()
     first = text[: text.index(start)].count("\n")
     for index, line in list(enumerate(text.splitlines()))[first:]:
@@ -102,7 +106,9 @@ def possible_faults(site: Path, file: str, start: str, broken: Callable[[str], s
 def faults_of(app: App, site: Path, seed: int) -> list[Fault]:
     chance = random.Random(seed)
     in_rules = list(possible_faults(site, *app.sheet, broken_declaration))
-    in_scripts = [fault for file in app.scripts for fault in possible_faults(site, file, "", broken_statement)]
+    in_scripts = [
+        fault for file in app.scripts for fault in possible_faults(site, file, "", broken_statement)
+    ]
     return chance.sample(in_rules, app.rule_faults) + chance.sample(in_scripts, app.script_faults)
 
 
@@ -118,9 +124,13 @@ def rebuild(site: Path, esbuild: Path) -> None:
     for page in site.glob("*.html"):
         html = page.read_text()
         code = ";\n".join((site / source).read_text() for source in re.findall(tag, html))
-        minified = subprocess.run([esbuild, "--minify"], input=code, text=True, capture_output=True, check=True)
+        minified = subprocess.run(
+            [esbuild, "--minify"], input=code, text=True, capture_output=True, check=True
+        )
         page.with_suffix(".js").write_text(minified.stdout)
-        page.write_text(re.sub(tag, "", html).replace("</body>", f'<script src="{page.stem}.js"></script></body>'))
+        page.write_text(
+            re.sub(tag, "", html).replace("</body>", f'<script src="{page.stem}.js"></script></body>')
+        )
 
 
 def compare(binary: Path, folder: Path) -> str:

@@ -43,6 +43,7 @@ fn written(action: &Action) -> Option<Table> {
         Action::MouseDown { target } => at("mouse_down", target),
         Action::Choose { target, option } => vec![("choose", json!(option)), ("within", json!(target))],
         Action::Fill { target, text } => vec![("fill", json!(target)), ("with", json!(text))],
+        Action::Dialog { text, .. } => vec![("dialog", json!("accept")), ("text", json!(text))],
         Action::Press { keys } => vec![("press", json!(keys))],
         Action::Capture { name, area, .. } => {
             vec![("capture", json!(name)), ("area", json!((*area == Area::Viewport).then_some("viewport")))]

@@ -19,7 +19,7 @@ pub struct Offers {
     pub outline: Hash,
     /// Covers the tags and attributes, and inline scripts.
     pub markup: Hash,
-    /// Covers what can't show until somebody acts: hidden markup, handlers, and inline rules that match nothing.
+    /// Covers what can't show until somebody acts: hidden markup, handlers, and rules that match nothing yet.
     pub latent: Hash,
     /// The browser's own colours follow the colour scheme.
     pub follows_scheme: bool,

@@ -56,6 +56,9 @@ pub fn leads(place: &Place, from: usize) -> Vec<Lead> {
     }
     // A script may ask about the screen too, and a phone has controls that a desktop lacks.
     if place.state.is_page() {
+        every_profile(place)
+            .iter()
+            .for_each(|profile| leads.add(profile, Kind::Guess, Motive::UnloadedFile, ()));
         let asked =
             place.media_queries.iter().filter_map(|query| meet(std::slice::from_ref(query), &place.profile));
         for profile in asked.chain(narrowed(&place.profile)) {

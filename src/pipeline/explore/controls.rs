@@ -20,7 +20,10 @@ pub fn leads(places: &[Place], from: usize) -> Vec<Lead> {
     let (parent, done) = (place.parent.map(|parent| &places[parent]), &place.state.moves);
     // A person hovers on the way to what that reveals, so the two count as one action.
     let is_hovering = matches!(done.last(), Some(Move::Use(Gesture::Hover, _)));
-    if done.len() - usize::from(is_hovering) >= MOST_ACTIONS || place.profile.print {
+    let was_asked = parent.is_some_and(|parent| place.questions > parent.questions)
+        && matches!(done.last(), Some(Move::Use(..)));
+    let is_deep = done.len() - usize::from(is_hovering) >= MOST_ACTIONS;
+    if (is_deep && !was_asked) || place.profile.print {
         return Vec::new();
     }
     let did_something =
@@ -45,9 +48,14 @@ pub fn leads(places: &[Place], from: usize) -> Vec<Lead> {
         let conditions = (tries_all || kind == Kind::Guess).then_some(&place.state.emulate);
         for motive in motives {
             let topic = (key, gesture, &before, conditions, difference.filter(|_| *motive == Motive::Offers));
-            leads.push(Lead::new(place.state.then(next.clone()), from, kind, motive.clone(), topic));
+            let lead = Lead::new(place.state.then(next.clone()), from, kind, motive.clone(), topic);
+            leads.push(Lead { control: key, ..lead });
         }
     };
+    if was_asked {
+        add(Move::Confirm, None, Kind::Control, &motives);
+        return leads;
+    }
     let mut has_revealed = false;
     for control in usable(place) {
         let is_revealed = !known.contains(&control.target.locator);
@@ -69,8 +77,8 @@ pub fn leads(places: &[Place], from: usize) -> Vec<Lead> {
             }
         }
     }
-    if has_revealed && !done.is_empty() && !is_hovering {
-        add(Move::Escape, None, Kind::Control, &motives);
+    if has_revealed && !is_hovering {
+        add(Move::Escape, None, if done.is_empty() { Kind::Guess } else { Kind::Control }, &motives);
     }
     leads
 }

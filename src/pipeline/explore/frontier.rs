@@ -17,13 +17,18 @@ use super::{
 };
 use crate::{
     change::piece::Piece,
-    model::{Digest, offers::Link, plan::ExploreSettings, step::address_matches},
+    model::{
+        Digest,
+        offers::{Hash, Link},
+        plan::ExploreSettings,
+        step::address_matches,
+    },
 };
 
 /// Rounds start small, since the first states often settle everything.
 const FIRST_ROUND: usize = 4;
 const LARGEST_ROUND: usize = 64;
-const MOST_GUESSES: usize = 60;
+const MOST_GUESSES: usize = 80;
 
 pub struct Frontier<'a> {
     settings: &'a ExploreSettings,
@@ -38,6 +43,8 @@ pub struct Frontier<'a> {
     linked_pages: HashSet<(String, bool)>,
     tried: HashMap<Digest, u8>,
     taken: HashSet<Digest>,
+    /// The controls that run a changed piece, which may show only after another control.
+    telling: HashSet<Hash>,
     /// How many leads of each of these kinds were taken.
     pages: usize,
     guesses: usize,
@@ -70,6 +77,7 @@ impl<'a> Frontier<'a> {
             linked_pages: HashSet::new(),
             tried: HashMap::new(),
             taken: HashSet::new(),
+            telling: HashSet::new(),
             pages: 0,
             guesses: 0,
             round: FIRST_ROUND,
@@ -83,6 +91,11 @@ impl<'a> Frontier<'a> {
         self.pieces.note(&place, place.parent.map(|parent| &self.places[parent]), diffs);
         for topic in lead.iter().filter(|_| place.shows_more).flat_map(|lead| &lead.topics) {
             self.tried.insert(*topic, u8::MAX);
+        }
+        let newly_used =
+            place.parent.map(|parent| place.newly_used(&self.places[parent])).unwrap_or_default();
+        if newly_used.into_iter().any(|piece| self.pieces.is_open(piece)) {
+            self.telling.extend(lead.and_then(|lead| lead.control));
         }
         if place.state.is_held() {
             return;
@@ -104,6 +117,7 @@ impl<'a> Frontier<'a> {
         }
         let found = [
             inputs::leads(place, from),
+            inputs::guesses(place, from),
             controls::one_sided(place, from),
             conditions::leads(place, from),
             controls::leads(&self.places, from),
@@ -209,20 +223,22 @@ impl<'a> Frontier<'a> {
         leads.retain(|lead| {
             lead.topics.iter().any(|topic| self.has_tries_left(lead, topic)) && !self.taken.contains(&lead.id)
         });
-        let mut nearest = BTreeMap::new();
+        let (mut nearest, has_unloaded_file) = (BTreeMap::new(), self.pieces.has_unloaded_asset());
         let ranked = leads.iter().filter_map(|lead| {
             let distance = match &lead.motive {
                 Motive::Offers => Distance::Used,
                 Motive::Pieces(pieces) => {
                     pieces.iter().any(|piece| self.pieces.is_open(*piece)).then_some(Distance::Used)?
                 }
+                Motive::UnloadedFile => has_unloaded_file.then_some(Distance::Calls(1))?,
                 Motive::AnyPiece => {
                     (*nearest
                         .entry(lead.from)
                         .or_insert_with(|| self.pieces.nearest(&self.places[lead.from])))?
                 }
             };
-            Some((rank(lead, distance), lead.clone()))
+            let is_telling = lead.control.is_some_and(|control| self.telling.contains(&control));
+            Some((rank(lead, distance, is_telling), lead.clone()))
         });
         let waiting = ranked.chain(self.waiting_links()).collect();
         self.leads = leads;
@@ -269,15 +285,18 @@ enum Rank {
     Sweep,
     Link,
     Far(Distance, usize),
-    Guess(Distance, bool),
+    /// One control after another, where either runs a changed piece.
+    Pair,
+    Guess(Distance, usize),
 }
 
-fn rank(lead: &Lead, distance: Distance) -> Rank {
+fn rank(lead: &Lead, distance: Distance, is_telling: bool) -> Rank {
     let actions = lead.state.moves.len();
     match lead.kind {
         Kind::Style => Rank::Asked,
         Kind::Link => Rank::Link,
-        Kind::Guess => Rank::Guess(distance, !matches!(lead.motive, Motive::Pieces(_))),
+        Kind::Guess if is_telling || matches!(lead.motive, Motive::Pieces(_)) => Rank::Pair,
+        Kind::Guess => Rank::Guess(distance, actions),
         Kind::Control if distance <= Distance::Calls(1) => Rank::Near(actions),
         Kind::Control => Rank::Far(distance, actions),
         Kind::Sweep if distance <= Distance::Calls(1) => Rank::Sweep,

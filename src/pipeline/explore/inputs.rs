@@ -39,6 +39,19 @@ pub fn leads(place: &Place, from: usize) -> Vec<Lead> {
     leads
 }
 
+/// A changed file that no page has loaded may be the picture of such a state.
+pub fn guesses(place: &Place, from: usize) -> Vec<Lead> {
+    let elements = place.offers[0].styled.iter().filter(|element| place.can_name(&element.target));
+    let states = elements.flat_map(|element| element.states.iter().map(move |state| (element, state)));
+    let guess = |(element, (state, rules)): (&Styled, (&InputState, &u32))| {
+        let held = place.state.then(Move::Hold(*state, element.target.clone()));
+        (*rules != 0 && can_give(place, *state))
+            .then(|| Lead::new(held, from, Kind::Guess, Motive::UnloadedFile, (state, rules)))
+    };
+    let mut kinds = HashSet::new();
+    states.filter(|(_, state)| kinds.insert(*state)).filter_map(guess).collect()
+}
+
 fn can_give(place: &Place, state: InputState) -> bool {
     !place.profile.print && (state == InputState::Focus || !place.profile.touch)
 }

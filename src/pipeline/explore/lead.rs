@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::state::State;
-use crate::model::Digest;
+use crate::model::{Digest, offers::Hash};
 
 #[derive(Clone, Debug)]
 pub struct Lead {
@@ -17,6 +17,8 @@ pub struct Lead {
     /// What it would try out. It is dropped once other states have tried each of these `tries` times.
     pub topics: Vec<Digest>,
     pub tries: u8,
+    /// The key of the control that it ends with.
+    pub control: Option<Hash>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +41,8 @@ pub enum Motive {
     Pieces(Vec<usize>),
     /// Any piece has shown none yet. The nearer its place is to one, the sooner it is tried.
     AnyPiece,
+    /// No state has loaded some changed picture, font or other such file.
+    UnloadedFile,
 }
 
 impl Lead {
@@ -51,6 +55,7 @@ impl Lead {
             motive,
             topics: vec![Digest::of_value(&topic)],
             tries: 1,
+            control: None,
         }
     }
 }

@@ -39,6 +39,8 @@ use crate::{
     change::piece::{Piece, Reach},
     model::{
         Digest,
+        effect::Effect,
+        footprint::Footprint,
         offers::Offers,
         plan::{NamedProfile, Scenario, Serve},
         profile::BrowserState,
@@ -205,6 +207,7 @@ impl Explorer<'_> {
                 .captures
                 .last()
                 .map(|capture| Digest::of_value(&(capture.pixels_digest(), capture.dom))),
+            questions: sides.iter().map(|(_, outcome)| questions(&outcome.footprint)).max().unwrap_or(0),
             distances: nearer.collect(),
             unmet: unmet.collect(),
             media_queries: styles.flat_map(|style| style.media_queries.clone()).collect(),
@@ -256,6 +259,11 @@ fn nearer(old: &Reach, new: &Reach) -> Distance {
         [Distance::Absent, other] | [other, Distance::Absent] => other,
         [old, new] => old.min(new),
     }
+}
+
+fn questions(footprint: &Footprint) -> usize {
+    let asks = |effect: &Effect| matches!(effect, Effect::Dialog { kind, .. } if kind == "confirm" || kind == "prompt");
+    footprint.effects.iter().filter(|effect| asks(&effect.what)).count()
 }
 
 fn may_log_in(scenario: &Scenario) -> bool {

@@ -95,6 +95,16 @@ impl<'a> Pieces<'a> {
         self.sought().any(|tracked| !tracked.was_used)
     }
 
+    /// Whether a file that a style sheet might name has changed, and has not been loaded.
+    pub fn has_unloaded_asset(&self) -> bool {
+        let is_asset = |file| {
+            mime_guess::from_path(file)
+                .first()
+                .is_some_and(|kind| matches!(kind.type_().as_str(), "image" | "font"))
+        };
+        self.sought().any(|tracked| !tracked.was_used && is_asset(&tracked.piece.file))
+    }
+
     fn sought(&self) -> impl Iterator<Item = &Tracked<'a>> {
         self.0.iter().filter(|tracked| tracked.is_open() && tracked.is_sought)
     }

@@ -31,6 +31,8 @@ pub struct Place {
     pub shows_more: bool,
     /// Covers what the reference showed, to tell whether an action did anything.
     pub sight: Option<Digest>,
+    /// How many of the browser's own dialogs asked something.
+    pub questions: usize,
     /// For each piece of the change, on the side that came nearer.
     pub distances: Vec<Distance>,
     /// The media query lists that a piece waits for, by its index.

@@ -34,6 +34,8 @@ pub struct Visit {
 pub enum Move {
     Use(Gesture, Target),
     Escape,
+    /// Accepts the dialog that the move before it opens.
+    Confirm,
     /// Keeps the pointer or the focus on an element. Nothing follows it.
     Hold(InputState, Target),
 }
@@ -63,7 +65,12 @@ impl State {
         }
         let first_step = steps.len();
         steps.extend(self.trail.iter().map(Visit::step));
-        steps.extend(self.moves.iter().flat_map(Move::steps));
+        let mut moves = Vec::from_iter(&self.moves);
+        // A dialog is answered as it opens, so the answer has to be given first.
+        if let Some(answer) = moves.iter().position(|one| **one == Move::Confirm) {
+            moves.swap(answer - 1, answer);
+        }
+        steps.extend(moves.into_iter().flat_map(Move::steps));
         // Scrolling would take the pointer off the element.
         let area = if self.is_held() { Area::Viewport } else { Area::Page };
         steps.push(Step::new("capture", Action::Capture { name: capture.into(), area, blank: false }));
@@ -94,7 +101,11 @@ impl Visit {
 impl Move {
     /// As a person would say it: `click Export`.
     pub fn describe(&self) -> String {
-        let (Self::Use(_, target) | Self::Hold(_, target)) = self else { return "press Escape".into() };
+        let target = match self {
+            Self::Use(_, target) | Self::Hold(_, target) => target,
+            Self::Escape => return "press Escape".into(),
+            Self::Confirm => return "confirm".into(),
+        };
         let mut label = String::from_iter(target.label.chars().take(LONGEST_LABEL));
         if label.len() < target.label.len() {
             label.push('…');
@@ -117,6 +128,7 @@ impl Move {
     fn steps(&self) -> Vec<Step> {
         let press = |keys: &str| Action::Press { keys: keys.into() };
         let actions = match self.clone() {
+            Self::Confirm => vec![Action::Dialog { accept: true, text: Some("Sample".into()) }],
             Self::Escape => vec![press("Escape")],
             Self::Use(Gesture::Click, on) => vec![click(&on.locator, Button::Left, 1)],
             Self::Use(Gesture::DoubleClick, on) => vec![click(&on.locator, Button::Left, 2)],

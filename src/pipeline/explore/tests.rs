@@ -113,6 +113,7 @@ fn a_function_that_ran_with_no_effect_is_tried_two_actions_deep_and_what_repeats
         "0: click Menu, click Menu",
         "0: click Menu, click Help",
         "0: click Menu, press Escape",
+        "0: press Escape",
     ];
     assert_eq!(tried(piece(PieceKind::Function, None), 3, app), expected);
 }
@@ -122,7 +123,10 @@ fn what_has_been_seen_at_work_leads_nowhere_unless_a_function_may_hold_more() {
     let app = |_: &str| differing(place(buttons(&["Menu"]), Distance::Used));
     assert_eq!(tried(piece(PieceKind::Rule, None), 1, app), [""; 0]);
     assert_eq!(tried(piece(PieceKind::Function, Some(["Cart", "Basket"])), 1, app), [""; 0]);
-    assert_eq!(tried(piece(PieceKind::Function, Some(["Export", "Exprot"])), 1, app), ["0: click Menu"]);
+    assert_eq!(
+        tried(piece(PieceKind::Function, Some(["Export", "Exprot"])), 1, app),
+        ["0: click Menu", "0: press Escape"]
+    );
 }
 
 #[test]

@@ -45,11 +45,13 @@ fn the_pointer_the_focus_and_conditions_bring_out_a_rule_wherever_it_comes_from(
 
 #[test]
 fn controls_are_clicked_typed_in_and_chosen_from() {
-    let run = recoloured(&["choice", "invalid", "menu"], SMALL).parity(&BUILDS).exits(1);
+    let run = recoloured(&["choice", "confirm", "invalid", "menu", "switch"], SMALL).parity(&BUILDS).exits(1);
     let expected = [
         "choice.html: choose yearly in Period",
+        "confirm.html: click Delete, confirm",
         "invalid.html: type Sample in Mail",
         "menu.html: click More, click Export",
+        "switch.html: click Newsletter",
     ];
     assert_eq!(findings(&run), expected);
 }

@@ -8,7 +8,7 @@
  */
 
 const CLICKED_ROLES = /^(button|checkbox|combobox|menuitem\w*|option|radio|slider|switch|tab|treeitem)$/;
-const MAY_BE_CONTROL = "a[href], area[href], button, input, select, textarea, summary, [role], [contenteditable], [tabindex]:not([tabindex^='-'])";
+const MAY_BE_CONTROL = "a[href], area[href], button, input, select, textarea, summary, label, [role], [contenteditable], [tabindex]:not([tabindex^='-'])";
 const LANDMARKS = "nav, header, footer, aside, dialog, [role=navigation], [role=banner], [role=contentinfo], [role=search]";
 /** What is typed, by the field's type. The second is for the field to refuse. */
 const SAMPLES = new Map([
@@ -19,6 +19,7 @@ const MOST_OPTIONS = 6;
 /** Up to this many controls are all tried, if they are alike in all, in all but their numbers, or in their place. */
 const [MOST_IDENTICAL, MOST_NUMBERED, MOST_SIBLINGS] = [3, 12, 40];
 const STAND_INS = 2;
+const SMALLEST_TOGGLE = 4;
 const MOST_PAGE_LINKS = 40;
 /** This much text around a control tells it from a like one on another page. */
 const SURROUNDING_LETTERS = 120;
@@ -72,6 +73,15 @@ function fieldGestures(element) {
   return samples.map((type) => ({ type }));
 }
 
+/**
+ * A switch or a set of tabs is often a hidden checkbox whose label has the looks.
+ * @param {Element} element
+ */
+function isDrawnByLabel(element) {
+  const isToggle = element instanceof HTMLInputElement && element.matches(":is([type=checkbox], [type=radio]):enabled");
+  return isToggle && Boolean(element.labels?.length) && (!isVisible(element) || element.getBoundingClientRect().width < SMALLEST_TOGGLE);
+}
+
 /** @param {Element} link */
 function linkGestures(link) {
   const href = link.getAttribute("href") ?? "";
@@ -87,8 +97,9 @@ function linkGestures(link) {
  */
 function gesturesFor(element, listened, styles) {
   const ofField = fieldGestures(element);
-  if (ofField) return ofField;
+  if (ofField || isDrawnByLabel(element)) return ofField ?? [];
   const gestures = new Set(listened);
+  if (element instanceof HTMLLabelElement && element.control && isDrawnByLabel(element.control)) gestures.add("click");
   if (styles?.revealsOnHover || element.matches("[aria-describedby], [data-tooltip], [data-tip]")) gestures.add("hover");
   if (element.matches(":is(a, area)[href]:not([role])")) linkGestures(element).forEach((gesture) => gestures.add(gesture));
   else if (styles?.looksClickable || element.matches("summary, [tabindex='0']") || CLICKED_ROLES.test(roleOf(element) ?? "")) gestures.add("click");
@@ -161,7 +172,7 @@ function findControls(elements, listeners, styles) {
     if (element.matches("html, body")) return [];
     if (!element.matches("li, tbody > tr")) return ownOf(element);
     // A list may listen for all of its rows. So may the page, though a click is too common there to mean anything.
-    const ofList = element.querySelector(MAY_BE_CONTROL) ? [] : ownOf(/** @type {Element} */ (element.parentElement));
+    const ofList = element.querySelector(`:is(${MAY_BE_CONTROL}):not(label)`) ? [] : ownOf(/** @type {Element} */ (element.parentElement));
     const above = [element.parentElement, element.closest("table"), document.body, document.documentElement];
     const rare = above.flatMap((other) => (other ? ownOf(other) : [])).filter((gesture) => gesture.endsWith("_click"));
     return [...ownOf(element), ...ofList, ...(element.querySelector("a[href]") ? [] : rare)];

@@ -99,6 +99,10 @@ function offers(noiseRules, avoided) {
   const listeners = listenedGestures();
   const controls = findControls(open, listeners, styles.of).slice(0, MOST_CONTROLS);
   const { inlineStyles, latent, ...hashes } = markupHashes(elements, identityOf, new Set(controls.map(({ element }) => element)));
+  for (const source of elements.filter((element) => element.localName === "source" && element.hasAttribute("media"))) {
+    const media = source.getAttribute("media") ?? "";
+    if (!matchMedia(media).matches) styles.rules.push({ id: hashOf(media), selector: 0, members: 0, media: [media], containers: [], shows: "unmet" });
+  }
   styles.rules.push({ id: 0, selector: 0, members: inlineStyles, media: [], containers: [], shows: "at_rest" });
 
   /** @type {Map<string, Element>} */

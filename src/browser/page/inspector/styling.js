@@ -164,9 +164,11 @@ function surveyStyles(elements, identityOf) {
     const idleTexts = idle.map((rule) => rule.cssText);
     for (const rule of rules.filter(({ style }) => style.length)) {
       for (const selector of readSelectors(rule.selector)) {
-        const subjects = selector.classes.every((name) => classes.has(name)) ? subjectsOf(root, selector.subject) : [];
+        const hasClasses = selector.classes.every((name) => classes.has(name));
+        const subjects = hasClasses ? subjectsOf(root, selector.subject) : [];
         if (subjects.length) addMatch(rule, selector, subjects, keyframes);
-        else if (rule.isInline) idleTexts.push([selector.subject, selector.shape, rule.media, rule.style.cssText].join("\n"));
+        // By its names alone, a comparison of files would take it for a rule at work.
+        else if (rule.isInline || hasClasses) idleTexts.push([selector.subject, selector.shape, rule.media, rule.style.cssText].join("\n"));
       }
     }
     survey.idle = idleTexts.reduce((sum, text) => (sum + hashOf(text)) >>> 0, survey.idle);
