@@ -115,6 +115,7 @@ impl<'a> Frontier<'a> {
         if !self.pieces.may_touch(place) {
             return;
         }
+        let is_worth_it = |lead: &Lead| lead.kind != Kind::Guess || !place.differs;
         let found = [
             inputs::leads(place, from),
             inputs::guesses(place, from),
@@ -122,7 +123,7 @@ impl<'a> Frontier<'a> {
             conditions::leads(place, from),
             controls::leads(&self.places, from),
         ];
-        self.leads.extend(found.into_iter().flatten().filter(follows).map(Rc::new));
+        self.leads.extend(found.into_iter().flatten().filter(is_worth_it).filter(follows).map(Rc::new));
 
         let [old, new] = place.offers.each_ref().map(|offers| &offers.links);
         let in_old = HashSet::<_>::from_iter(old.iter().map(|link| &link.address));
@@ -135,6 +136,11 @@ impl<'a> Frontier<'a> {
                 self.links.push((from, link.clone()));
             }
         }
+    }
+
+    /// Whether the sides differed where this lead was found.
+    pub fn differs_before(&self, lead: &Lead) -> bool {
+        self.places[lead.from].differs
     }
 
     /// No file answers a route of a single-page app that has no fallback, and its router still takes the click.

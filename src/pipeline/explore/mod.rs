@@ -9,6 +9,7 @@ mod frontier;
 mod inputs;
 mod lead;
 mod links;
+mod news;
 mod pieces;
 mod place;
 mod results;
@@ -161,8 +162,9 @@ impl Explorer<'_> {
             }
             let place = self.place(lead.state.clone(), origins[lead.state.origin], runs, &checks)?;
             let diffs = diffs(&checks);
-            let shows_more =
-                results.add(names, task.case().scenario, origin_of(lead), checks, &mut part, report);
+            let after_a_difference = !lead.state.is_page() && frontier.differs_before(lead);
+            let shows_more = !results.is_a_repeat(&checks, after_a_difference)
+                && results.add(names, task.case().scenario, origin_of(lead), checks, &mut part, report);
             if let Some(place) = place.filter(|_| !is_dead_link(runs)) {
                 let parent = (!lead.state.is_page()).then_some(lead.from);
                 frontier.add(Place { parent, shows_more, ..place }, &diffs, Some(lead));

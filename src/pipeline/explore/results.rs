@@ -1,20 +1,20 @@
 //! Names explored states, and puts into the report those that say something new.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use super::{
     frontier::Shortfall,
+    news::Reported,
     state::{Move, State},
 };
 use crate::{
     config,
     model::{
-        Digest,
         gap::{Gap, GapKind},
         plan::{NamedProfile, Scenario},
         report::{Check, Finding, GapReport, Report, Status},
     },
-    pipeline::{confirm::changes_in, judge::Case, tally},
+    pipeline::{judge::Case, tally},
     report::counted,
 };
 
@@ -36,8 +36,7 @@ impl Names {
 pub struct Results<'a> {
     profile: &'a NamedProfile,
     names: HashSet<Names>,
-    /// The changes that some failed result shows.
-    changes: BTreeSet<Digest>,
+    reported: Reported,
 }
 
 impl<'a> Results<'a> {
@@ -45,12 +44,17 @@ impl<'a> Results<'a> {
         let ours = || report.results.iter().filter(|check| check.profile == profile.name);
         let names =
             ours().map(|check| Names { scenario: check.scenario.clone(), capture: check.name.clone() });
-        let changes = ours().filter_map(|check| changes_in(std::slice::from_ref(check)));
-        Self {
-            profile,
-            names: names.collect(),
-            changes: changes.flat_map(|changes| changes.into_keys()).collect(),
-        }
+        let mut reported = Reported::default();
+        ours().for_each(|check| reported.add(check));
+        Self { profile, names: names.collect(), reported }
+    }
+
+    /// Whether a state's results fail, and only for what has been reported.
+    pub fn is_a_repeat(&self, checks: &[Check], after_a_difference: bool) -> bool {
+        let failed = Vec::from_iter(checks.iter().filter(|check| check.status < Status::NotRun));
+        let is_reported =
+            |check: &&Check| check.status == Status::Fail && self.reported.covers(check, after_a_difference);
+        !failed.is_empty() && failed.iter().all(is_reported)
     }
 
     /// Names that no other result has. `conceal` takes the seed's values out of what came from a page.
@@ -79,8 +83,7 @@ impl<'a> Results<'a> {
         self.names.remove(names);
     }
 
-    /// Moves a state's results and notes from `part` to the report, unless all that fails in it has been reported.
-    /// Says whether it shows a change that had not been.
+    /// Moves a state's results and notes from `part` to the report. Says whether it fails.
     pub fn add(
         &mut self,
         names: &Names,
@@ -91,14 +94,8 @@ impl<'a> Results<'a> {
         report: &mut Report,
     ) -> bool {
         let has = |status| checks.iter().any(|check| check.status == status);
-        let changes = changes_in(&checks).map(|changes| BTreeSet::from_iter(changes.into_keys()));
-        let is_known =
-            changes.as_ref().is_some_and(|changes| !changes.is_empty() && changes.is_subset(&self.changes));
-        if is_known && !has(Status::Unstable) {
-            return false;
-        }
         let (fails, scenario, whole) = (has(Status::Fail), &names.scenario, names.whole());
-        self.changes.extend(changes.into_iter().flatten());
+        checks.iter().for_each(|check| self.reported.add(check));
         if fails || has(Status::Unstable) {
             report.findings.push(Finding {
                 scenario: scenario.clone(),

@@ -123,10 +123,7 @@ fn what_has_been_seen_at_work_leads_nowhere_unless_a_function_may_hold_more() {
     let app = |_: &str| differing(place(buttons(&["Menu"]), Distance::Used));
     assert_eq!(tried(piece(PieceKind::Rule, None), 1, app), [""; 0]);
     assert_eq!(tried(piece(PieceKind::Function, Some(["Cart", "Basket"])), 1, app), [""; 0]);
-    assert_eq!(
-        tried(piece(PieceKind::Function, Some(["Export", "Exprot"])), 1, app),
-        ["0: click Menu", "0: press Escape"]
-    );
+    assert_eq!(tried(piece(PieceKind::Function, Some(["Export", "Exprot"])), 1, app), ["0: click Menu"]);
 }
 
 #[test]
