@@ -7,9 +7,11 @@ use walkdir::WalkDir;
 const CAPTURE_CODE: &[&str] = &[
     "Cargo.lock",
     "src/browser",
+    "src/change",
     "src/compare/image.rs",
     "src/model",
     "src/pipeline/pool",
+    "src/pipeline/reuse",
     "src/sandbox",
     "src/worker",
 ];

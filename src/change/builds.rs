@@ -126,7 +126,12 @@ impl Change {
         for part in &self.parts {
             match part {
                 Part::File(pair) => {
-                    reaches.push(if kinds_of(pair).is_empty() { Reach::Absent } else { Reach::Used })
+                    let is_of_job = pair[side].as_ref().is_some_and(|(path, _)| job.files.contains_key(path));
+                    reaches.push(if is_of_job || !kinds_of(pair).is_empty() {
+                        Reach::Used
+                    } else {
+                        Reach::Absent
+                    })
                 }
                 Part::Rules { pair, change, count } => match kinds_of(pair) {
                     kinds if kinds.is_empty() => reaches.extend(vec![Reach::Absent; *count]),

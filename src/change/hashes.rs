@@ -109,6 +109,12 @@ fn hashes_in(names: [&str; 2]) -> Option<[&str; 2]> {
     (hashes.iter().all(|hash| looks_random(hash)) && !overlap(hashes)).then_some(hashes)
 }
 
+/// Whether `pair` could find a hash in it.
+pub fn may_hold_hash(path: &str) -> bool {
+    let is_mixed = |name: &str| name.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase());
+    path.split('/').any(|name| name.len() >= SHORTEST_HASH && is_mixed(name))
+}
+
 fn looks_random(text: &str) -> bool {
     let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
     let is_spelled_so = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte));

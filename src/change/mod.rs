@@ -4,6 +4,7 @@
 //! `carry` says whether one job's outcome holds in spite of them. docs/changes.md is the manual.
 
 mod builds;
+pub mod carry;
 mod contents;
 mod hashes;
 mod markup;
@@ -13,6 +14,7 @@ mod paths;
 pub mod piece;
 pub mod renames;
 pub mod script;
+mod source_map;
 mod sources;
 pub mod style;
 
@@ -20,7 +22,8 @@ pub use self::{
     builds::Change,
     contents::{Contents, Files},
     memo::Memo,
-    pairing::Pairing,
+    pairing::{Pairing, pairable},
     paths::is_installed,
+    source_map::SourceMaps,
     sources::source_pieces,
 };

@@ -1,16 +1,17 @@
 //! Two builds side by side: which file became which, and whether two bodies differ by more than names.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     sync::Arc,
 };
 
+use aho_corasick::AhoCorasick;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use sha2::{Digest as _, Sha256, Sha384, Sha512};
 
 use super::{
     Contents, Files, Memo, hashes,
-    paths::{Language, language},
+    paths::{self, Language, language},
     renames::Renames,
     style::SheetChange,
 };
@@ -22,35 +23,95 @@ pub type File = (String, Digest);
 /// No text holds this, so one that should differs from all.
 const NEVER: &str = "\0stale checksum\0";
 
+/// A page may show only this much of a hash, as of a commit's.
+const SHOWN_PART: usize = 7;
+
 pub struct Pairing {
     /// Each file of either build, beside what it was or became.
     pub(super) pairs: Vec<[Option<File>; 2]>,
     /// The hashes in names, and the checksums by which an `integrity` attribute names a changed script or sheet.
     pub renames: Renames,
+    /// The old hashes and the new.
+    hashes: Vec<String>,
+    shown_parts: Option<AhoCorasick>,
+    with_checksums: HashSet<[Digest; 2]>,
     renamed: Memo<[Digest; 2], bool>,
     sheets: Memo<[Digest; 2], Option<Arc<SheetChange>>>,
 }
 
+/// The files that decide a pairing's renames.
+pub fn pairable(build: &Files) -> Files {
+    let is_pairable =
+        |path: &str| !paths::is_source_map(path) && (has_checksum(path) || hashes::may_hold_hash(path));
+    build.iter().filter(|(path, _)| is_pairable(path)).map(|(path, file)| (path.clone(), *file)).collect()
+}
+
+fn has_checksum(path: &str) -> bool {
+    matches!(language(path), Language::Script | Language::Style)
+}
+
 impl Pairing {
     pub fn between(builds: [&Files; 2], contents: &Contents) -> Self {
-        let hashes = hashes::pair(builds, contents);
-        let pairs = pair_files(builds, &Renames::new(hashes.clone()));
-        let mut renames = hashes.clone();
+        let mut renames = hashes::pair(builds.map(pairable).each_ref(), contents);
+        let pairs = pair_files(builds, &Renames::new(renames.clone()));
+        let hashes = Vec::from_iter(renames.iter().flat_map(|(old, new)| [old.clone(), new.clone()]));
+        let shown_parts = hashes.iter().map(|hash| &hash[..SHOWN_PART]);
+        let shown_parts = AhoCorasick::builder().ascii_case_insensitive(true).build(shown_parts).ok();
+
+        let mut successors = BTreeMap::<Digest, BTreeSet<Digest>>::new();
         for pair in &pairs {
             if let [Some((path, old)), Some((_, new))] = pair
-                && old != new
-                && matches!(language(path), Language::Script | Language::Style)
-                && let [Some(old_body), Some(new_body)] = [old, new].map(|digest| contents.bytes(*digest))
+                && has_checksum(path)
             {
-                add_checksums(&mut renames, [&old_body, &new_body]);
+                successors.entry(*old).or_default().insert(*new);
             }
         }
-        Self { pairs, renames: Renames::new(renames), renamed: Memo::default(), sheets: Memo::default() }
+        let mut with_checksums = HashSet::new();
+        for (old, successors) in successors {
+            // A checksum that two files shared has no one successor.
+            if let [new] = Vec::from_iter(successors)[..]
+                && old != new
+                && let [Some(old_body), Some(new_body)] = [old, new].map(|digest| contents.bytes(digest))
+            {
+                add_checksums(&mut renames, [&old_body, &new_body]);
+                with_checksums.insert([old, new]);
+            }
+        }
+        let (renamed, sheets) = Default::default();
+        Self { pairs, renames: Renames::new(renames), hashes, shown_parts, with_checksums, renamed, sheets }
+    }
+
+    /// The path in the old build of the file that has this one in the new, or that is gone.
+    pub fn old_path(&self, path: &str) -> Option<&str> {
+        let pair =
+            self.pairs.iter().find(|pair| pair.iter().flatten().last().is_some_and(|file| file.0 == path))?;
+        Some(&pair[0].as_ref()?.0)
+    }
+
+    pub fn without_hashes(&self, path: &str) -> String {
+        self.hashes.iter().fold(path.into(), |path, hash| path.replace(hash, ""))
+    }
+
+    pub(super) fn has_hashes(&self) -> bool {
+        !self.hashes.is_empty()
+    }
+
+    /// The start of an old or a new hash, in either case.
+    pub(super) fn hash_in<'t>(&self, text: &'t [u8]) -> Option<&'t [u8]> {
+        let Some(parts) = &self.shown_parts else { return Some(b"a hash") };
+        parts.find(text).map(|found| &text[found.range()])
+    }
+
+    pub(super) fn knows_checksums(&self, bodies: [Digest; 2]) -> bool {
+        self.with_checksums.contains(&bodies)
     }
 
     /// Whether the new body is just the old one with the new names. One that names a file which has gone is not,
     /// though it be unchanged.
     pub(super) fn is_only_renamed(&self, [old, new]: [Digest; 2], contents: &Contents) -> bool {
+        if self.renames.is_empty() {
+            return old == new;
+        }
         self.renamed.get([old, new], || match contents.bytes(old).map(String::from_utf8) {
             Some(Ok(text)) => Digest::of(&*self.renames.apply(&text)) == new,
             Some(Err(binary)) => old == new && !self.renames.are_in(binary.as_bytes()),

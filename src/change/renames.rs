@@ -25,6 +25,10 @@ impl Renames {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.new.is_empty()
+    }
+
     /// Whether these bytes hold an old hash.
     pub fn are_in(&self, bytes: &[u8]) -> bool {
         self.finder.as_ref().is_some_and(|finder| finder.is_match(bytes))

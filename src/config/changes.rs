@@ -15,8 +15,9 @@ use crate::model::{
 pub fn changes(reference: &Plan, candidate: &Plan) -> Vec<String> {
     let whole = |plan: &Plan| {
         let seed = plan.seed.as_ref().map(|seed| json!({ "command": seed.command, "inputs": seed.inputs }));
+        let unseen = if plan.unseen_is_incomplete { "incomplete" } else { "list" };
         json!({ "now": plan.now, "storybook": plan.storybook, "exclude": plan.exclude, "seed": seed,
-                "explore": plan.explore })
+                "explore": plan.explore, "unseen": unseen })
     };
     let mut lines = fields(&whole(reference), &whole(candidate));
     lines.extend(settings(&reference.shared, &candidate.shared));

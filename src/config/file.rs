@@ -51,6 +51,9 @@ pub(super) struct FileSpec {
     /// The kinds of coverage gap that are known and accepted.
     #[serde(default)]
     gaps: Vec<String>,
+    /// What comes of a changed rule, function or file that no capture used.
+    #[serde(default)]
+    unseen: UnseenSpec,
     /// Addresses whose requests may stay unanswered.
     #[serde(default)]
     long_polls: Vec<At<String>>,
@@ -82,6 +85,16 @@ pub(super) struct FileSpec {
     /// Pages to check against approved pictures.
     #[serde(default)]
     comp: Vec<At<CompSpec>>,
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum UnseenSpec {
+    /// The report lists it.
+    #[default]
+    List,
+    /// The report lists it, and the run can't pass.
+    Incomplete,
 }
 
 #[derive(Deserialize)]
@@ -147,6 +160,7 @@ fn assemble(spec: FileSpec, parts: &[Included]) -> Checked<Plan> {
         profiles: profiles::profiles(&spec.profiles)?,
         explore: explore::settings(spec.explore)?,
         storybook: spec.storybook,
+        unseen_is_incomplete: spec.unseen == UnseenSpec::Incomplete,
         exclude: recipes::globs(&spec.exclude)?,
         shared: Scenario {
             timing: spec.timing.over(Timing::default()),

@@ -58,6 +58,18 @@ pub struct Exchange {
     /// Why the answer never came, or broke off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
+    /// A request to the app has this, unless it can't be repeated or the job met a password.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sent: Option<Sent>,
+}
+
+/// A request as the browser sent it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sent {
+    /// Each name with its value.
+    pub headers: Vec<[String; 2]>,
+    /// A blob of the outcome.
+    pub body: Option<Digest>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -125,6 +137,26 @@ pub struct Answer {
     /// Covers the script elements and handler attributes of HTML.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inline_script: Option<Digest>,
+    /// The app's headers, if the request has `sent`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub headers: Vec<[String; 2]>,
+    /// The app's body is a blob of the outcome, to compare with that of a later build.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stored: bool,
+}
+
+impl Answer {
+    /// Whether it is a page, a script or a style sheet.
+    pub fn is_code(&self) -> bool {
+        ["html", "javascript", "css"].iter().any(|language| self.media_type.contains(language))
+    }
+
+    /// Whether it is a raster image, a font, a video or a sound, which names no other file.
+    pub fn is_opaque(&self) -> bool {
+        let is_media =
+            ["image/", "font/", "video/", "audio/"].iter().any(|kind| self.media_type.starts_with(kind));
+        is_media && !self.media_type.contains("svg") && !self.media_type.contains("mpegurl")
+    }
 }
 
 impl Exchange {
@@ -170,6 +202,12 @@ impl Footprint {
     pub fn kept_bodies(&self) -> BTreeSet<(&str, Digest)> {
         let kept = self.answers().filter(|(_, answer)| answer.kept);
         kept.filter_map(|(exchange, answer)| Some((exchange.address.as_str(), answer.digest?))).collect()
+    }
+
+    /// The bodies that went to the app and came from it, where they are blobs.
+    pub fn stored_bodies(&self) -> impl Iterator<Item = Digest> {
+        let requests = self.exchanges.iter().filter_map(|exchange| exchange.sent.as_ref()?.body);
+        requests.chain(self.answers().filter_map(|(_, answer)| answer.digest.filter(|_| answer.stored)))
     }
 
     pub fn gaps_of(&self, capture: usize) -> impl Iterator<Item = &Gap> {

@@ -35,6 +35,11 @@ impl Outcome {
         self.captures.iter().flat_map(|capture| &capture.problems).chain(&self.later_problems)
     }
 
+    /// The blobs that say in words what the pages held.
+    pub fn texts(&self) -> impl Iterator<Item = Digest> {
+        self.captures.iter().map(|capture| capture.dom).chain(self.footprint.offers)
+    }
+
     /// Every blob that this outcome names.
     pub fn blobs(&self) -> impl Iterator<Item = Digest> {
         let of_captures = self
@@ -45,6 +50,7 @@ impl Outcome {
             .chain(self.stop.as_ref().and_then(|stop| stop.screenshot))
             .chain(self.footprint.kept_bodies().into_iter().map(|(_, body)| body))
             .chain(self.footprint.offers)
+            .chain(self.footprint.stored_bodies())
             .chain(self.assets.iter().flat_map(AssetObservation::blobs))
     }
 }

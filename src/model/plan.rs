@@ -34,6 +34,9 @@ pub struct Plan {
     pub exclude: Vec<String>,
     pub comps: Vec<Comp>,
     pub explore: ExploreSettings,
+    /// A changed rule, function or file that no capture used makes the run incomplete.
+    #[serde(default)]
+    pub unseen_is_incomplete: bool,
     /// The settings that the file gives every scenario, as one with no name and no steps.
     pub shared: Scenario,
     /// The files that it includes, by their paths from its folder.

@@ -10,7 +10,7 @@ use camino::Utf8PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Digest, job::Job, outcome::Outcome};
+use super::{Digest, footprint::Exchange, job::Job, outcome::Outcome};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Setup {
@@ -101,6 +101,11 @@ pub struct ServerRecipe {
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     Capture(Box<Job>),
+    /// Puts a job's recorded requests to the app. The reply is `Captured`, with nothing but exchanges.
+    Replay {
+        job: Box<Job>,
+        requests: Vec<Exchange>,
+    },
     /// Starts the app on an empty data folder, runs the command against it, and stops it.
     /// The command may write a JSON object of values to the file `PARITY_EXPORTS`.
     Seed {

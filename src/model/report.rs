@@ -1,6 +1,9 @@
 //! The one value from which every form of the report is written.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -32,6 +35,15 @@ pub struct Report {
     /// The explored states that differ, or are unstable.
     #[serde(default)]
     pub findings: Vec<Finding>,
+    /// The changed rules, functions and files that no capture used.
+    #[serde(default)]
+    pub unseen: Vec<Unseen>,
+    /// How many some capture did use.
+    #[serde(default)]
+    pub exercised: usize,
+    /// The config lets no run pass that has an unseen change.
+    #[serde(default)]
+    pub unseen_is_incomplete: bool,
     pub rules: Vec<RuleReport>,
     /// The script of each `eval` step.
     pub evals: Vec<ScenarioNote>,
@@ -76,6 +88,11 @@ impl Verdict {
 }
 
 impl Report {
+    /// Whether unseen changes keep it from passing. What one shard didn't use, another may have.
+    pub fn lacks_exercise(&self) -> bool {
+        self.unseen_is_incomplete && !self.unseen.is_empty() && self.shard.is_none()
+    }
+
     /// The first verdict that applies. A run that checked nothing is no pass.
     pub fn judge(&self) -> Verdict {
         let any = |wanted: fn(&Check) -> bool| self.results.iter().any(wanted);
@@ -87,6 +104,7 @@ impl Report {
         } else if any(|check| check.status == Status::Unstable)
             || any(|check| check.status == Status::NotRun && !check.declared)
             || self.gaps.iter().any(|gap| !gap.declared)
+            || self.lacks_exercise()
             || (!ran && self.shard.is_none())
         {
             Verdict::Incomplete
@@ -118,6 +136,22 @@ pub struct Shard {
     pub count: u32,
     /// Covers the plan and the selection, on which all shards of one run agree.
     pub selection: Digest,
+    /// The ids of the changed pieces that its captures used.
+    #[serde(default)]
+    pub exercised: BTreeSet<Digest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unseen {
+    /// Its path in the build.
+    pub file: String,
+    /// `rule`, `function` or `file`.
+    pub kind: String,
+    /// A selector, or a function's name.
+    pub label: String,
+    /// Its source file and line, if the build has a source map.
+    pub source: Option<String>,
+    pub id: Digest,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{
-    tally,
+    tally, unseen,
     workspace::{conclude, failed},
 };
 use crate::{
@@ -64,9 +64,9 @@ fn join(parts: Vec<(&str, Report)>) -> Result<Report> {
     let missing: Vec<_> = missing.map(|index| format!("{index}/{count}")).collect();
     ensure!(missing.is_empty(), "shards are missing: {}", missing.join(", "));
 
-    let mut parts = parts.into_iter().map(|(_, part)| part);
-    let mut whole = Report { shard: None, ..parts.next().unwrap_or_default() };
-    for mut part in parts {
+    let mut whole = Report { shard: None, ..first.clone() };
+    unseen::merge(&mut whole, &Vec::from_iter(parts.iter().map(|(_, part)| part)));
+    for (_, mut part) in parts.into_iter().skip(1) {
         if part.runtime.fingerprint != whole.runtime.fingerprint {
             whole
                 .warnings

@@ -27,6 +27,7 @@ pub mod source;
 pub mod stored;
 mod tally;
 pub mod testbed;
+mod unseen;
 mod unstable;
 pub mod verify;
 pub mod workspace;

@@ -14,6 +14,7 @@ use super::{
     selection::Selection,
     sides, tally,
     testbed::Testbed,
+    unseen,
     workspace::Workspace,
 };
 use crate::{model::report::Report, model::side::Side, report::Acceptances};
@@ -62,7 +63,9 @@ impl Run {
                 Explorer { testbed: &testbed, comparer: &comparer, engines: &engines, selection: &selection };
             runs.extend(explorer.explore(&tasks, &runs, report)?);
         }
-        comps.check(&testbed, &engines, (!self.no_cache).then(|| comparer.reuse(Side::Candidate)), report)?;
+        let cache = (!self.no_cache).then(|| comparer.pair().side(Side::Candidate));
+        runs.extend(comps.check(&testbed, &engines, cache, report)?);
+        unseen::report(comparer.pair(), &testbed.plan, &runs, report);
         report.results.extend(selection.dropped);
         tally::tidy(report);
         acceptances.apply(report);

@@ -90,7 +90,8 @@ impl Selection {
         report.partial = !scope.only.is_empty() || !scope.profile.is_empty();
         if let Some(part) = part {
             let selection = Digest::of_value(&(plan, &names, &all.profiles));
-            report.shard = Some(Shard { index: part.index, count: part.count, selection });
+            report.shard =
+                Some(Shard { index: part.index, count: part.count, selection, exercised: BTreeSet::new() });
             let ours = names.iter().enumerate().filter(|(position, _)| part.holds(*position));
             let ours: BTreeSet<_> = ours.map(|(_, name)| name.as_str()).collect();
             all.keep_names(|name| ours.contains(name));

@@ -15,6 +15,7 @@ use crate::{
     config,
     model::{
         Digest,
+        footprint::Exchange,
         job::{Inspect, Job},
         outcome::Outcome,
         plan::Plan,
@@ -116,6 +117,12 @@ impl<'a> Testbed<'a> {
     pub fn capture(&self, side: Side, job: &Job) -> Result<Result<Outcome, NoEngine>> {
         let label = &self.sides[side].draft.source.label;
         self.pools[side].capture(job).with_context(|| format!("the {}, {label}, failed", side))
+    }
+
+    /// Puts requests that a job once made to one side's server. Gives the exchanges for as long as they go alike.
+    pub(super) fn replay(&self, side: Side, job: &Job, requests: &[Exchange]) -> Result<Vec<Exchange>> {
+        let label = &self.sides[side].draft.source.label;
+        self.pools[side].replay(job, requests).with_context(|| format!("the {side}, {label}, failed"))
     }
 
     /// Runs a job once more. An engine that fails now must not excuse what it has already shown.

@@ -65,13 +65,21 @@ pub(super) fn overall(report: &Report) -> String {
     let mut counts = [0; 5];
     report.results.iter().for_each(|check| counts[check.status as usize] += 1);
     let gaps = report.gaps.iter().filter(|gap| !gap.declared).count();
-    match (report.results.len(), gaps) {
+    let results = match (report.results.len(), gaps) {
         (0, _) => "nothing was checked".into(),
         (all, 0) => format!("{}: {}", counted(all, "result"), tally(counts)),
         (all, gaps) => {
             format!("{}: {}; {}", counted(all, "result"), tally(counts), counted(gaps, "coverage gap"))
         }
-    }
+    };
+    results + &exercise(report).map(|exercise| format!("; {exercise}")).unwrap_or_default()
+}
+
+/// `12 of 14 changed pieces were exercised`.
+pub(super) fn exercise(report: &Report) -> Option<String> {
+    let all = report.exercised + report.unseen.len();
+    let verb = if all == 1 { "was" } else { "were" };
+    (all > 0).then(|| format!("{} of {} {verb} exercised", report.exercised, counted(all, "changed piece")))
 }
 
 /// What a reader must know before trusting any result.
@@ -159,11 +167,17 @@ pub(super) fn sections(report: &Report) -> Vec<Section> {
         },
         flagged: rule.matches == 0,
     });
+    let unseen = report.unseen.iter().map(|unseen| Entry {
+        text: unseen.label.clone(),
+        detail: format!("in {}", unseen.source.as_ref().unwrap_or(&unseen.file)),
+        flagged: true,
+    });
     let notes = |notes: &[ScenarioNote]| {
         gathered(notes.iter().map(|note| (note.text.clone(), false, note.scenario.clone())))
     };
     let sections = [
         ("Coverage gaps", gathered(gaps)),
+        ("Unseen changes", unseen.collect()),
         ("Changes to what is checked", flagged(&report.config_changes)),
         ("Rules", rules.collect()),
         ("Scripts run by eval steps", notes(&report.evals)),

@@ -26,6 +26,10 @@ pub(super) fn write(report: &Report, to: impl Write) -> Result<()> {
         let status = described(unchecked(entry.declared), "coverage-gap", &entry.gap.detail);
         suites.entry(&entry.scenario).or_default().push(TestCase::new(name, status));
     }
+    if let Some(exercise) = facts::exercise(report).filter(|_| report.lacks_exercise()) {
+        let status = described(unchecked(false), "unseen-changes", &exercise);
+        suites.entry("parity").or_default().push(TestCase::new("unseen changes", status));
+    }
     let all_declared = report.results.iter().all(|check| check.declared);
     if report.verdict == Verdict::Error || (report.verdict == Verdict::Incomplete && all_declared) {
         let reason = report.error.as_deref().unwrap_or("nothing was checked");

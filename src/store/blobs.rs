@@ -101,6 +101,14 @@ impl Store {
         (Digest::of(&bytes) == digest).then_some(bytes)
     }
 
+    /// Downloads those of a record's blobs that are not here, as far as the remote allows.
+    pub fn fetch(&self, blobs: impl IntoIterator<Item = Digest>) {
+        let Some(remote) = &self.remote else { return };
+        for blob in blobs.into_iter().filter(|blob| !self.claim([*blob])) {
+            remote.fetch_blob(self, blob);
+        }
+    }
+
     /// Writes a blob to a file, from the remote if need be.
     pub fn copy_to(&self, digest: Digest, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();

@@ -69,11 +69,11 @@ impl Store {
 
     /// Copies in the borrowed files of a tree, which a later process is going to need.
     pub(super) fn keep_borrowed(&self, tree: Digest) -> Result<()> {
-        for blob in self.tree(tree)?.blobs() {
-            if let Some(file) = self.borrowed.open(blob.digest) {
-                self.put_reader(file)?;
-            }
-        }
-        Ok(())
+        self.tree(tree)?.blobs().iter().try_for_each(|blob| self.keep_if_borrowed(blob.digest))
+    }
+
+    pub(super) fn keep_if_borrowed(&self, blob: Digest) -> Result<()> {
+        let file = self.borrowed.open(blob).filter(|_| self.local_path(blob).is_none());
+        file.map_or(Ok(()), |file| self.put_reader(file).map(drop))
     }
 }

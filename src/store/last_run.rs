@@ -73,11 +73,11 @@ impl Store {
         }
     }
 
-    pub(super) fn note(&self, key: &Key, digest: Digest, variant: Digest) {
+    pub(super) fn note(&self, key: &Key, digest: Digest, variant: Digest, is_private: bool) {
         let Some(journal) = self.journal.as_ref().filter(|_| key.inputs.stage.travels()) else { return };
         let mut now = locked(&journal.now);
         now.keys.entry(key.inputs.stage).or_default().insert(key.subject.clone(), digest);
-        if key.publish {
+        if key.publish && !is_private {
             now.publishable.insert((digest, variant));
         }
     }

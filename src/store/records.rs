@@ -5,6 +5,7 @@
 
 use std::{
     cmp::Reverse,
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
     sync::atomic::Ordering::Relaxed,
@@ -35,6 +36,11 @@ pub trait Output: Serialize + DeserializeOwned {
     /// What tells it from other outputs under the same key.
     fn variant(&self) -> Digest {
         Digest::of("")
+    }
+
+    /// Whether it must stay on this machine, even under a key that may be published.
+    fn is_private(&self) -> bool {
+        false
     }
 }
 
@@ -85,13 +91,27 @@ impl Store {
             Some((record, output))
         };
         let (record, output) = ours().or_else(theirs)?;
-        self.note(key, digest, record.variant);
+        self.note(key, digest, record.variant, output.is_private());
         Some(output)
     }
 
     /// Every output that this machine has under a key, the latest used first.
     pub fn variants<T: Output>(&self, key: &Key) -> Vec<T> {
         self.records(key.digest()).filter_map(|record| record.output()).collect()
+    }
+
+    /// The latest outputs under a key that `fit` and whose blobs are to be had: at most so many of ours, and then as
+    /// many others of the remote's. Unlike what `find` gives, they don't count as used by this run.
+    pub fn latest<T: Output>(&self, key: &Key, most: usize, fits: impl Fn(&T) -> bool) -> Vec<T> {
+        let (digest, mut variants) = (key.digest(), BTreeSet::new());
+        let mut usable = |record: Record| {
+            let output = record.output().filter(&fits)?;
+            (self.claim_outputs(&record) && variants.insert(record.variant)).then_some(output)
+        };
+        let mut outputs = Vec::from_iter(self.records(digest).filter_map(&mut usable).take(most));
+        let theirs = self.remote_for(key).map(|remote| remote.records(digest)).unwrap_or_default();
+        outputs.extend(theirs.into_iter().filter_map(usable).take(most));
+        outputs
     }
 
     /// Names the keys that will be looked for, so that the remote can be asked about many at once.
@@ -104,6 +124,8 @@ impl Store {
     /// Records an output whose blobs and trees are stored. It replaces one of the same variant.
     pub fn save<T: Output>(&self, key: &Key, output: &T) -> Result<()> {
         let (digest, variant, blobs) = (key.digest(), output.variant(), output.blobs());
+        let is_private = output.is_private();
+        blobs.iter().try_for_each(|blob| self.keep_if_borrowed(*blob))?;
         // An output that came from the remote may be saved again before its blobs are downloaded.
         let downloaded = self.remote.is_some() && !self.claim(blobs.iter().copied());
         let (trees, output) = (output.trees(), serde_json::value::to_raw_value(output)?);
@@ -114,7 +136,7 @@ impl Store {
             digest,
             &Record { key: key.inputs.clone(), variant, blobs, trees, output, downloaded },
         )?;
-        self.note(key, digest, variant);
+        self.note(key, digest, variant, is_private);
         Ok(())
     }
 

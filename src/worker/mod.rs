@@ -21,6 +21,7 @@ mod page;
 mod parent;
 mod passwords;
 mod player;
+mod replay;
 mod scheduler;
 mod script;
 mod scrub;
@@ -35,6 +36,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use anyhow::{Context as _, Result, anyhow};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
+pub use self::gateway::inline_script;
 use self::{
     app::{App, fresh_folder},
     backend::Backend,
@@ -72,6 +74,11 @@ pub async fn serve() -> Result<()> {
     while let Some(line) = lines.next_line().await? {
         let reply = match serde_json::from_str(&line)? {
             Request::Capture(job) => worker.capture(*job).await,
+            Request::Replay { job, requests } => {
+                replay::replay(&worker.setup, worker.gateway.address(), *job, requests)
+                    .await
+                    .map(|outcome| Reply::Captured(Box::new(outcome)))
+            }
             Request::Seed { command, now, timeout } => app::seed(&worker.setup, &command, now, timeout)
                 .await
                 .map(|exports| Reply::Seeded { exports }),

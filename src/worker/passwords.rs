@@ -23,6 +23,10 @@ impl Passwords {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().expect("no holder panics").is_empty()
+    }
+
     /// Also as it is spelled in JSON, in a form's query and in an address.
     fn add(&self, password: &str) {
         const COMPONENT: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC

@@ -42,6 +42,9 @@ pub fn scrub(outcome: &mut Outcome, rules: &[Rule], passwords: &Passwords) -> Re
     let Outcome { captures, later_problems, footprint, stop, rule_matches, .. } = outcome;
     // A name can't be concealed: the page would seem never to have had it.
     footprint.style.take_if(|style| passwords.are_in(&text_of_style(style)));
+    if !passwords.is_empty() {
+        forget_transcript(footprint);
+    }
     let mut clean = |texts: Vec<Text>, scope: Option<RewriteScope>| -> Result<()> {
         let mut texts: Vec<_> = texts.into_iter().map(|text| text.concealed(passwords)).collect();
         for text in &mut texts {
@@ -75,6 +78,16 @@ fn text_of_style(style: &StyleUse) -> String {
     let StyleUse { tags, ids, classes, attributes, media_queries, .. } = style;
     let names = [tags, ids, classes, attributes, media_queries].into_iter().flatten();
     Vec::from_iter(names.map(String::as_str)).join(" ")
+}
+
+/// A page can encode a password in any way, and a server can send it back.
+fn forget_transcript(footprint: &mut Footprint) {
+    for exchange in &mut footprint.exchanges {
+        exchange.sent = None;
+        if let Some(answer) = &mut exchange.answer {
+            (answer.headers, answer.stored) = (Vec::new(), false);
+        }
+    }
 }
 
 fn text_of_problem(problem: &mut Problem) -> Text<'_> {

@@ -9,10 +9,10 @@ use anyhow::Result;
 
 pub use self::gate::{Browsers, Gate};
 use super::{
-    confirm::count_captures,
+    confirm::{Runs, count_captures},
     fingerprint::Engines,
     jobs::JobMaker,
-    reuse::{Record, Reuse},
+    reuse::Reuse,
     testbed::Testbed,
 };
 use crate::{
@@ -53,8 +53,8 @@ impl Comps {
         engines: &Engines,
         cache: Option<&Reuse>,
         report: &mut Report,
-    ) -> Result<()> {
-        let host = &testbed.workspace.host;
+    ) -> Result<Vec<Runs>> {
+        let (host, mut runs) = (&testbed.workspace.host, Vec::new());
         for spec in &self.0 {
             testbed.workspace.progress.stage(&format!("checking the comp {}", spec.comp.name));
             let jobs = jobs(spec, &testbed.plan.shared, &testbed.jobs);
@@ -77,21 +77,22 @@ impl Comps {
 
             // No second capture confirms a comp's failure, so a failure must not come from the cache.
             let passed = judged.checks.iter().all(|check| check.status == Status::Pass);
-            for (outcome, source) in seen.into_iter().zip(sources) {
+            for ((outcome, source), job) in seen.into_iter().zip(sources).zip(jobs) {
                 let Ok(outcome) = outcome else { continue };
                 match source {
                     Source::Cache => report.work.captures_cached += count_captures(&outcome),
                     Source::Browser(key) => {
                         report.work.captures_run += count_captures(&outcome);
-                        if let Some(key) = key.filter(|_| passed) {
-                            host.store.save(&key, &Record { outcome, confirmed: false })?;
+                        if let Some((key, (reuse, _))) = key.filter(|_| passed).zip(cache) {
+                            host.store.save(&key, &reuse.record(&job, outcome.clone())?)?;
                         }
                     }
                 }
+                runs.push([None, Some((job, outcome))]);
             }
             report.results.extend(judged.checks);
         }
-        Ok(())
+        Ok(runs)
     }
 }
 

@@ -2,12 +2,9 @@
 //!
 //! None of them lets the cache change a verdict. An outcome counts the same wherever it came from.
 
-use std::collections::BTreeMap;
-
 use crate::{
     model::{
-        Digest,
-        outcome::{Outcome, StopKind},
+        outcome::Outcome,
         report::{Check, Layer, Status},
         side::Side,
     },
@@ -28,6 +25,8 @@ pub enum Origin {
     Captured,
     Cache,
     OtherSide,
+    /// From another build, whose differences it never met.
+    Carried,
 }
 
 /// What becomes of a side's record.
@@ -39,13 +38,6 @@ pub enum Storage {
     },
     /// It didn't repeat.
     Withdraw,
-}
-
-/// Whether the job would go the same way on a build with these files. One that was cut short may not
-/// have listed all that it read.
-pub fn holds_for(outcome: &Outcome, files: &BTreeMap<String, Digest>) -> bool {
-    let was_cut_short = outcome.stop.as_ref().is_some_and(|stop| stop.kind == StopKind::NotRun);
-    !was_cut_short && outcome.footprint.first_change(files).is_none()
 }
 
 /// Sides with the same inputs are judged by one outcome, whether one was captured or two. Says whether
@@ -84,18 +76,5 @@ pub fn storage(First { record, origin }: &First, second: Option<&Outcome>) -> St
     }
     let confirmed = record.confirmed || second.is_some();
     let is_news = *origin != Origin::Cache || confirmed != record.confirmed;
-    if is_news && is_worth_keeping(&record.outcome, confirmed) {
-        Storage::Save { confirmed }
-    } else {
-        Storage::Leave
-    }
-}
-
-/// A page that showed nothing, or that met a limit of real time, might have been unlucky. From the cache
-/// it would stay so.
-fn is_worth_keeping(outcome: &Outcome, confirmed: bool) -> bool {
-    let shows = outcome.captures.iter().all(|capture| !capture.blank && capture.http_error.is_none());
-    let lost_answers = outcome.footprint.exchanges.iter().any(|exchange| exchange.failure.is_some());
-    let timed_out = outcome.footprint.gaps.iter().any(|gap| gap.what.kind.depends_on_real_time());
-    outcome.stop.is_none() && !timed_out && (confirmed || (shows && !lost_answers))
+    if is_news && record.is_worth_keeping(confirmed) { Storage::Save { confirmed } } else { Storage::Leave }
 }

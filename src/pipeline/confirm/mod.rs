@@ -4,6 +4,7 @@
 
 mod changes;
 mod decide;
+mod first_round;
 #[cfg(test)]
 mod tests;
 
@@ -18,7 +19,7 @@ use super::{
     evidence::{self, Explained},
     fingerprint::Engines,
     judge::{Builds, Case, Round, broken, notes, steadiness},
-    reuse::{BuildPair, Record, Reuse},
+    reuse::{BuildPair, Record},
     selection::Task,
     tally,
     testbed::Testbed,
@@ -37,7 +38,6 @@ use crate::{
 
 pub struct Comparer<'a> {
     testbed: &'a Testbed<'a>,
-    reuse: [Reuse<'a>; 2],
     pair: BuildPair<'a>,
     builds: Builds,
     /// Take no outcome from the cache.
@@ -82,25 +82,20 @@ impl Trial<'_> {
 
 impl<'a> Comparer<'a> {
     pub fn new(testbed: &'a Testbed, afresh: bool) -> Result<Self> {
-        let reuse = [Reuse::new(testbed, Side::Reference)?, Reuse::new(testbed, Side::Candidate)?];
         let builds = Builds::new(testbed.sides.each_ref().map(|side| &side.app.build), &testbed.plan.serve)?;
         let pair = BuildPair::new(testbed)?;
-        Ok(Self { testbed, reuse, pair, builds, afresh, confirmed: Mutex::default() })
+        Ok(Self { testbed, pair, builds, afresh, confirmed: Mutex::default() })
     }
 
     pub fn pair(&self) -> &BuildPair<'a> {
         &self.pair
     }
 
-    pub fn reuse(&self, side: Side) -> &Reuse<'a> {
-        &self.reuse[side]
-    }
-
     pub fn orders(&self, task: &Task, fingerprint: Digest) -> [Option<Order>; 2] {
         let (mut jobs, name) = (task.jobs(self.testbed), task.name());
         Side::BOTH.map(|side| {
             let job = jobs[side].take()?;
-            Some(Order { key: self.reuse[side].key(&name, &job, fingerprint), job })
+            Some(Order { key: self.pair.side(side).key(&name, &job, fingerprint), job })
         })
     }
 
@@ -163,7 +158,7 @@ impl<'a> Comparer<'a> {
         for First { record, origin } in firsts.iter().flatten() {
             match origin {
                 Origin::Captured => part.work.captures_run += count_captures(&record.outcome),
-                Origin::Cache | Origin::OtherSide => {
+                Origin::Cache | Origin::OtherSide | Origin::Carried => {
                     part.work.captures_cached += count_captures(&record.outcome)
                 }
             }
@@ -249,46 +244,6 @@ impl<'a> Comparer<'a> {
         Ok(Report { results, ..Report::default() })
     }
 
-    fn first_round(&self, task: &str, orders: &[Option<Order>; 2]) -> Result<[Option<First>; 2]> {
-        if self.afresh || !have_one_key(orders) {
-            return both(|side| self.obtain(task, side, orders, None));
-        }
-        let reference = self.obtain(task, Side::Reference, orders, None)?;
-        let candidate = self.obtain(task, Side::Candidate, orders, reference.as_ref())?;
-        Ok([reference, candidate])
-    }
-
-    fn obtain(
-        &self,
-        task: &str,
-        side: Side,
-        orders: &[Option<Order>; 2],
-        reference: Option<&First>,
-    ) -> Result<Option<First>> {
-        let (Some(Order { job, key }), reuse) = (&orders[side], &self.reuse[side]) else { return Ok(None) };
-        let unconfirmed =
-            |outcome, origin| Some(First { record: Record { outcome, confirmed: false }, origin });
-        if !self.afresh
-            && let Some(record) = reuse.find(key)
-        {
-            return Ok(Some(First { record, origin: Origin::Cache }));
-        }
-        let outcome = reference.map(|first| &first.record.outcome);
-        if self.has_same_inputs(orders, reference) {
-            return Ok(outcome.and_then(|outcome| unconfirmed(outcome.clone(), Origin::OtherSide)));
-        }
-        self.testbed.workspace.explain(&format!("capturing {task} on the {side}"), || {
-            let changed = outcome.and_then(|outcome| reuse.change_from(outcome));
-            if self.afresh { "--no-cache".into() } else { changed.unwrap_or_else(|| reuse.why_missing(key)) }
-        });
-        Ok(unconfirmed(self.testbed.capture(side, job)??, Origin::Captured))
-    }
-
-    fn has_same_inputs(&self, orders: &[Option<Order>; 2], reference: Option<&First>) -> bool {
-        let files = self.reuse[Side::Candidate].files();
-        have_one_key(orders) && reference.is_some_and(|first| decide::holds_for(&first.record.outcome, files))
-    }
-
     /// There is a key only where both sides took a capture and its pixels differ.
     fn explanation_key(
         &self,
@@ -349,7 +304,7 @@ impl<'a> Comparer<'a> {
                 Storage::Withdraw => withdrawn.push((side, key, record)),
             }
         }
-        withdrawn.iter().try_for_each(|(side, key, record)| self.reuse[*side].withdraw(key, record))
+        withdrawn.iter().try_for_each(|(side, key, record)| self.pair.side(*side).withdraw(key, record))
     }
 }
 
@@ -361,10 +316,6 @@ fn replace_results(report: &mut Report, task: &Task, part: Report) {
     let Case { scenario, profile } = task.case();
     report.results.retain(|check| check.scenario != scenario.name || check.profile != profile.name);
     tally::absorb(report, part);
-}
-
-fn have_one_key(orders: &[Option<Order>; 2]) -> bool {
-    matches!(orders, [Some(reference), Some(candidate)] if reference.key.digest() == candidate.key.digest())
 }
 
 /// How many captures an outcome counts as. A journey that takes none is work all the same.

@@ -22,7 +22,7 @@ fn page(pixels: &str) -> Outcome {
 }
 
 fn first(outcome: &Outcome, origin: Origin, confirmed: bool) -> First {
-    First { record: Record { outcome: outcome.clone(), confirmed }, origin }
+    First { record: Record { outcome: outcome.clone(), confirmed, ..Record::default() }, origin }
 }
 
 #[test]
@@ -87,7 +87,9 @@ fn an_outcome_holds_while_each_file_that_it_found_or_missed_is_the_same() {
     let lookups = [("found".into(), Some(old)), ("missed".into(), None)].into();
     outcome.footprint.exchanges.push(Exchange { lookups, ..Exchange::default() });
     let holds = |outcome: &Outcome, files: &[(&str, Digest)]| {
-        holds_for(outcome, &files.iter().map(|(path, digest)| (path.to_string(), *digest)).collect())
+        first(outcome, Cache, false)
+            .record
+            .holds_for(&files.iter().map(|(path, digest)| (path.to_string(), *digest)).collect())
     };
     assert!(holds(&outcome, &[("found", old), ("other", new)]));
     for files in [&[("found", new)][..], &[], &[("found", old), ("missed", new)]] {

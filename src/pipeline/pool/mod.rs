@@ -23,6 +23,7 @@ use jiff::Timestamp;
 pub use self::host::Host;
 use self::{app_files::AppFiles, worker::Worker};
 use crate::model::{
+    footprint::Exchange,
     job::Job,
     outcome::{Outcome, Stop, StopKind},
     plan::{SeedRecipe, Serve},
@@ -122,6 +123,30 @@ impl<'a> Pool<'a> {
         };
         lock(&self.idle).push(worker);
         Ok(answer)
+    }
+
+    /// Puts recorded requests to the app, on a fresh seed and with no browser. A worker that is lost answers none.
+    pub fn replay(&self, job: &Job, requests: &[Exchange]) -> Result<Vec<Exchange>> {
+        let _turn = self.host.turn();
+        self.host.sandbox.watching_space(|| self.replay_now(job, requests))
+    }
+
+    fn replay_now(&self, job: &Job, requests: &[Exchange]) -> Result<Vec<Exchange>> {
+        let (files, store) = (self.files()?, &self.host.store);
+        let mut bodies = requests.iter().filter_map(|request| request.sent.as_ref()?.body);
+        bodies.try_for_each(|body| files.provide(store, body))?;
+        let mut worker = self.worker(None)?;
+        let limit = job.timing.timeout.saturating_mul(requests.len() as u32);
+        let request = Request::Replay { job: Box::new(job.clone()), requests: requests.into() };
+        let outcome = match self.ask(&mut worker, &request, limit)? {
+            Ok(Reply::Captured(outcome)) => outcome,
+            Ok(other) => return Err(self.failure(other)),
+            Err(_) => return Ok(Vec::new()),
+        };
+        worker.take_blobs(store, job, &outcome)?;
+        unfrozen::record(self.host, &self.app, worker.unfrozen_programs())?;
+        lock(&self.idle).push(worker);
+        Ok(outcome.footprint.exchanges)
     }
 
     /// Runs jobs side by side, and gives their answers in order.

@@ -11,6 +11,7 @@ use super::{
     moving,
     open::OpenRequest,
     recorder::Entry,
+    transcript,
 };
 use crate::{
     model::{
@@ -32,12 +33,16 @@ struct Passing {
     is_stream: bool,
     hasher: blake3::Hasher,
     text_length: usize,
+    /// All that has passed, while that is to be stored.
+    copy: Option<(Vec<u8>, Blobs)>,
 }
 
 impl Passing {
     fn pass(&mut self, piece: &[u8]) {
         self.hasher.update(piece);
         self.text_length += utf16_length(piece);
+        self.copy.iter_mut().for_each(|(copy, _)| copy.extend(piece));
+        self.copy.take_if(|(copy, _)| copy.len() > transcript::LONGEST_STORED);
         if self.is_stream {
             self.open.stream();
         }
@@ -46,6 +51,7 @@ impl Passing {
 
 impl Drop for Passing {
     fn drop(&mut self) {
+        self.copy.iter().for_each(|(copy, blobs)| transcript::store(&self.entry, copy, blobs));
         let digest = self.hasher.finalize().into();
         self.entry.note_text_length(digest, self.text_length);
         describe(&self.entry, |answer| answer.digest = Some(digest));
@@ -82,14 +88,20 @@ pub async fn relay(
     // A player that fetches its own data shows no more of it than a `<video>` does.
     let is_media = media_type.starts_with("video/") || media_type.starts_with("audio/");
     describe(&entry, |answer| answer.moves = is_media);
+    if is_stream {
+        // Its pieces came at their own times, which a replay would not check.
+        entry.update(|exchange| exchange.sent = None);
+    }
     if is_stream || !is_read || head.status != StatusCode::OK {
-        let passing = Passing { entry, open, is_stream, hasher: blake3::Hasher::new(), text_length: 0 };
+        let copy = transcript::wants_answer(&entry).then(|| (Vec::new(), blobs.clone()));
+        let passing = Passing { entry, open, is_stream, copy, hasher: blake3::Hasher::new(), text_length: 0 };
         return Ok(Response::from_parts(head, piece_by_piece(body, passing)));
     }
 
     let bytes = gather(body).await?;
     let digest = if job.keeps_answers { blobs.put(&bytes)? } else { Digest::of(&bytes) };
     entry.note_text_length(digest, utf16_length(&bytes));
+    transcript::store(&entry, &bytes, blobs);
     let is_animated = moving::is_animated_image(&media_type, &bytes);
     describe(&entry, |answer| {
         answer.digest = Some(digest);

@@ -17,6 +17,7 @@ mod request_kind;
 mod router;
 mod secure_cookies;
 mod traffic;
+mod transcript;
 
 use std::{
     net::SocketAddr,
@@ -36,7 +37,7 @@ use tokio::{
 use tokio_rustls::TlsAcceptor;
 
 use self::http::{Request, whole};
-pub use self::{forward::probe, open::OpenRequests, traffic::Traffic};
+pub use self::{forward::probe, html::inline_script, open::OpenRequests, traffic::Traffic};
 use crate::model::job::address_of;
 
 const TLS_HANDSHAKE: u8 = 0x16;

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use bytes::Bytes;
 use futures::{FutureExt, TryStreamExt};
 use http_body_util::BodyExt;
-use hyper::{StatusCode, upgrade};
+use hyper::{StatusCode, header::HeaderValue, upgrade};
 use tokio::task::JoinSet;
 use tracing::debug;
 
@@ -21,7 +21,7 @@ use super::{
     recorder::{Entry, Recorder},
     request_kind::request_kind,
     router::Router,
-    secure_cookies,
+    secure_cookies, transcript,
 };
 use crate::{
     browser::witness::Witness,
@@ -118,6 +118,10 @@ impl Traffic {
             // The browser reads media only as far as it plays, so nobody waits for their end.
             return Ok(response);
         }
+        if matches!(kind, RequestKind::Script | RequestKind::Style) {
+            // From the browser's cache, a `fetch` of its text would leave no trace in the footprint.
+            response.headers_mut().append("vary", HeaderValue::from_static("accept, sec-fetch-dest"));
+        }
         body::relay(self.reporting_breaks(response, entry.clone()), entry, open, &self.job, &self.blobs).await
     }
 
@@ -127,7 +131,23 @@ impl Traffic {
         let status = response.status().as_u16();
         let bytes = gather(response.into_body()).await?;
         body::describe(&entry, |answer| answer.digest = Some(Digest::of(&bytes)));
+        transcript::store(&entry, &bytes, &self.blobs);
         Ok((status, bytes))
+    }
+
+    /// Asks as an earlier job did, and gives what came of it now.
+    pub async fn repeat(&self, earlier: &Exchange, body: Vec<u8>) -> Result<Exchange> {
+        let (mut request, address) = (transcript::request(earlier, body)?, &earlier.address);
+        if earlier.kind == RequestKind::Check {
+            self.read(address, header(request.headers(), "cookie")).await?;
+        } else {
+            let open = self.open.begin(&earlier.method, address);
+            let entry = self.record_request(&mut request, address, earlier.kind).await?;
+            let response =
+                self.ask(request, address, &entry).await?.context("it is not an address of the app")?;
+            gather(body::relay(response, entry, open, &self.job, &self.blobs).await?.into_body()).await?;
+        }
+        self.recorder.read(|footprint| footprint.exchanges.last().cloned()).context("it was not recorded")
     }
 
     async fn ask_for_check(&self, address: &str, cookies: &str) -> Result<(Response, Entry)> {
@@ -142,9 +162,14 @@ impl Traffic {
     async fn record_request(&self, request: &mut Request, address: &str, kind: RequestKind) -> Result<Entry> {
         let sent = gather(std::mem::take(request.body_mut())).await?;
         *request.body_mut() = whole(sent.clone());
-        let decoded = payload::decoded(header(request.headers(), "content-type"), sent).await;
+        let decoded = payload::decoded(header(request.headers(), "content-type"), sent.clone()).await;
         let answerer = self.router.answerer(request, address);
         let explored = self.router.is_exploring();
+        let sent = if answerer == Answerer::App {
+            transcript::sent(request, kind, &sent, &self.blobs)?
+        } else {
+            None
+        };
         let body = (!decoded.is_empty()).then(|| RequestBody {
             media_type: media_type(request.headers()),
             content: match answerer {
@@ -155,7 +180,8 @@ impl Traffic {
             },
         });
         let (method, address) = (request.method().to_string(), address.to_owned());
-        let exchange = Exchange { method, address, kind, body, answerer, explored, ..Exchange::default() };
+        let exchange =
+            Exchange { method, address, kind, body, answerer, explored, sent, ..Exchange::default() };
         Ok(self.recorder.begin(exchange, String::from_utf8_lossy(&decoded).into_owned()))
     }
 
@@ -171,6 +197,11 @@ impl Traffic {
             exchange.answer = answered.as_ref().ok().and_then(Option::as_ref).map(|response| Answer {
                 status: response.status().as_u16(),
                 media_type: media_type(response.headers()),
+                headers: exchange
+                    .sent
+                    .as_ref()
+                    .map(|_| transcript::listed(response.headers()))
+                    .unwrap_or_default(),
                 ..Answer::default()
             });
             let status = exchange.answer.as_ref().map(|answer| answer.status);
