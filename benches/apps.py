@@ -19,7 +19,7 @@ PACKAGES = [
     "vite@8.4.6",
     "vite5@npm:vite@5",
     "webpack@5",
-    "webpack-cli@7",
+    "webpack-cli@8",
 ]
 ROUTES = ["Home", "Cart", "Orders", "Search", "Profile", "Billing", "Team", "Reports", "Help", "About"]
 STORIES = {"Button": 3, "Badge": 3, "Card": 3, "Alert": 3, "Avatar": 2, "Toggle": 2}

@@ -1,6 +1,7 @@
 //! Tests that run the real binary, with real browsers, git and servers.
 
 mod cache;
+mod changes;
 mod comps;
 mod config;
 mod demo;

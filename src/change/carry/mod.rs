@@ -6,8 +6,6 @@
 mod answers;
 mod obstacle;
 mod shown;
-#[cfg(test)]
-mod tests;
 mod versions;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -166,6 +166,31 @@ fn nothing_uncommitted_is_published_and_nothing_without_the_key() {
 }
 
 #[test]
+fn a_capture_is_carried_from_an_earlier_commit_but_not_published_if_a_working_tree_made_it() {
+    let project = Project::new();
+    let (_, team) = shared_folder(&project);
+    let set_sheet = |project: &Project, old: &str, new: &str| {
+        let _ = fs::remove_file(project.path(&format!("site-{old}.css")));
+        project.write(&format!("site-{new}.css"), format!("#{new} {{ top: 0 }}"));
+        project.write("a.html", format!("<link rel=stylesheet href=site-{new}.css><h1>A</h1>"));
+    };
+    set_sheet(project.write("parity.toml", "profiles.small.viewport = [200, 100]"), "", "a1B2c3D4");
+    team.publish(project.commit());
+
+    set_sheet(&project, "a1B2c3D4", "Z9y8X7w6");
+    let other = elsewhere(project.commit());
+    let run = team.run(&other, &[]).exits(0);
+    assert_eq!((work(&run, "captures_run"), &run.report["warnings"]), (0, &Value::Array(Vec::new())));
+    team.run(&other, &["cache", "push"]).exits(0).says("published 1 records");
+
+    set_sheet(&other, "Z9y8X7w6", "m5N6o7P8");
+    team.run(&other, &["--no-explore"]).exits(0);
+    set_sheet(&other, "m5N6o7P8", "Q4r3S2t1");
+    assert_eq!(work(&team.run(other.commit(), &[]).exits(0), "captures_run"), 0);
+    team.run(&other, &["cache", "push"]).says("published 0 records");
+}
+
+#[test]
 fn a_wrong_remote_costs_one_warning_and_changes_no_result() {
     let first = site();
     let (folder, team) = shared_folder(&first);
