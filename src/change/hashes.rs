@@ -106,23 +106,22 @@ fn hashes_in(names: [&str; 2]) -> Option<[&str; 2]> {
         start -= 1;
     }
     let hashes = [names[0].get(start..end)?, names[1].get(start..end)?];
-    (hashes.iter().all(|hash| looks_random(hash)) && !overlap(hashes)).then_some(hashes)
+    // Now and then a hash is all digits, or all small letters. Seldom are both.
+    let are_hashes =
+        hashes.iter().all(|hash| is_spelled_like_a_hash(hash)) && hashes.iter().any(|hash| is_mixed(hash));
+    (are_hashes && !overlap(hashes)).then_some(hashes)
 }
 
-/// Whether `pair` could find a hash in it.
-pub fn may_hold_hash(path: &str) -> bool {
-    let is_mixed = |name: &str| name.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase());
-    path.split('/').any(|name| name.len() >= SHORTEST_HASH && is_mixed(name))
-}
-
-fn looks_random(text: &str) -> bool {
-    let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
-    let is_spelled_so = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte));
-    let has_inner_capital = || text.as_bytes()[1..].iter().any(u8::is_ascii_uppercase);
+fn is_spelled_like_a_hash(text: &str) -> bool {
     text.len() >= SHORTEST_HASH
-        && is_spelled_so
-        && has(u8::is_ascii_alphabetic)
-        && (has(u8::is_ascii_digit) || has_inner_capital())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte))
+}
+
+/// Whether it has letters with digits, or a capital where no word has one.
+fn is_mixed(text: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
+    let has_inner_capital = || text.as_bytes()[1..].iter().any(u8::is_ascii_uppercase);
+    has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || has_inner_capital())
 }
 
 fn overlap([old, new]: [&str; 2]) -> bool {
@@ -158,6 +157,7 @@ mod tests {
         for (old, new, expected) in [
             ("assets/index-B_q-zWxK.js", "assets/index-B_7fPa-0.js", "B_q-zWxK B_7fPa-0"),
             ("main.3f2a1b9c.chunk.js", "main.30d4e5fc.chunk.js", "3f2a1b9c 30d4e5fc"),
+            ("client-CF4ABZ4W-buiurfmz.js", "client-CF4ABZ4W-Dx1_9kLq.js", "buiurfmz Dx1_9kLq"),
             ("chunk-QJXKZRTA.js", "chunk-MW4BVCEH.js", "QJXKZRTA MW4BVCEH"),
             ("chunks/0~3dq.x-1a_b2.js", "chunks/1k9z_7tt.w0qa.js", "0~3dq.x-1a_b2 1k9z_7tt.w0qa"),
             ("static/V1StGXR8_Z5j/_ssg.js", "static/dHi6B-myT2aw/_ssg.js", "V1StGXR8_Z5j dHi6B-myT2aw"),

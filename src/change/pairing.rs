@@ -41,8 +41,8 @@ pub struct Pairing {
 
 /// The files that decide a pairing's renames.
 pub fn pairable(build: &Files) -> Files {
-    let is_pairable =
-        |path: &str| !paths::is_source_map(path) && (has_checksum(path) || hashes::may_hold_hash(path));
+    // A page's address is no hash, and leaving pages out keeps the list the same when only they change.
+    let is_pairable = |path: &str| !paths::is_source_map(path) && language(path) != Language::Markup;
     build.iter().filter(|(path, _)| is_pairable(path)).map(|(path, file)| (path.clone(), *file)).collect()
 }
 

@@ -76,8 +76,9 @@ pub fn is_housekeeping(path: &str) -> bool {
     is_note || TOOLS.contains(&&*name) || path.split('/').any(|name| name.starts_with('.'))
 }
 
-/// Whether a bundler wrote it about the build's other files: a packed copy, or Storybook's statistics.
+/// Whether a bundler wrote it about the build's other files: a packed copy, or Storybook's lists.
 pub fn is_by_product(path: &str, build: &Files) -> bool {
     let packs = |suffix| path.strip_suffix(suffix).is_some_and(|plain| build.contains_key(plain));
-    packs(".gz") || packs(".br") || (path == "project.json" && build.contains_key("iframe.html"))
+    let is_about_stories = matches!(path, "project.json" | "index.json") || path.starts_with("manifests/");
+    packs(".gz") || packs(".br") || (is_about_stories && build.contains_key("iframe.html"))
 }
