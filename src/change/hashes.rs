@@ -6,8 +6,10 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashSet},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
+
+use regex::Regex;
 
 use super::{
     Contents, Files, Memo,
@@ -106,9 +108,9 @@ fn hashes_in(names: [&str; 2]) -> Option<[&str; 2]> {
         start -= 1;
     }
     let hashes = [names[0].get(start..end)?, names[1].get(start..end)?];
-    // Now and then a hash is all digits, or all small letters. Seldom are both.
-    let are_hashes =
-        hashes.iter().all(|hash| is_spelled_like_a_hash(hash)) && hashes.iter().any(|hash| is_mixed(hash));
+    // Now and then a hash reads like words or a number. Seldom do both.
+    let are_hashes = hashes.iter().all(|hash| is_spelled_like_a_hash(hash))
+        && !hashes.iter().all(|hash| is_readable(hash));
     (are_hashes && !overlap(hashes)).then_some(hashes)
 }
 
@@ -117,11 +119,11 @@ fn is_spelled_like_a_hash(text: &str) -> bool {
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte))
 }
 
-/// Whether it has letters with digits, or a capital where no word has one.
-fn is_mixed(text: &str) -> bool {
-    let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
-    let has_inner_capital = || text.as_bytes()[1..].iter().any(u8::is_ascii_uppercase);
-    has(u8::is_ascii_alphabetic) && (has(u8::is_ascii_digit) || has_inner_capital())
+/// Whether it is made of words and numbers, such as `UserList2`.
+fn is_readable(text: &str) -> bool {
+    static READABLE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("^(?:[A-Z]?[a-z]{3,}|v?[0-9]+|[-_.~])+$").expect("a valid pattern"));
+    READABLE.is_match(text)
 }
 
 fn overlap([old, new]: [&str; 2]) -> bool {
@@ -173,6 +175,7 @@ mod tests {
             ("release2024.js", "release2025.js"),
             ("november.json", "december.json"),
             ("logo-Daylight.svg", "logo-Midsouth.svg"),
+            ("UserList2.js", "TeamView3.js"),
             ("lib-1.2.3.js", "lib-1.2.4.js"),
             ("é-a.js", "è-b.js"),
         ] {
