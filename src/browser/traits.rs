@@ -49,7 +49,10 @@ pub trait Context: Send + Sync {
         Ok(())
     }
 
-    /// The functions that have run, unless the engine can't tell. It may be asked only once.
+    /// Has the engine count which functions run. It must come before the first window.
+    fn start_coverage(&self) {}
+
+    /// The functions that have run, unless they weren't counted. It may be asked only once.
     async fn coverage(&self) -> Result<Option<Coverage>> {
         Ok(None)
     }

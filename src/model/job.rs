@@ -48,6 +48,8 @@ pub struct Job {
     pub known_shots: BTreeMap<String, Vec<Shot>>,
     /// The body of each answer becomes a blob of the outcome.
     pub keeps_answers: bool,
+    /// The outcome won't be reused for another build, so it need not say which functions ran.
+    pub skips_coverage: bool,
     /// The elements that are left out of the page's offers.
     pub avoided: Vec<Locator>,
     pub explored: Option<Explored>,
@@ -97,6 +99,7 @@ impl Default for Job {
             inspect: Vec::new(),
             known_shots: BTreeMap::new(),
             keeps_answers: false,
+            skips_coverage: false,
             avoided: Vec::new(),
             explored: None,
             provocation: None,

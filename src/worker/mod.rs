@@ -175,6 +175,9 @@ async fn open_page(
     witness: Arc<Witness>,
     backend: Backend,
 ) -> Result<Page, Halt> {
+    if !job.skips_coverage {
+        context.start_coverage();
+    }
     let windows = Windows::open(context, witness, job.timing.timeout).await?;
     if !job.state.cookies.is_empty() {
         windows.deadline().meet(windows.context().set_cookies(&job.state.cookies)).await?;

@@ -147,6 +147,10 @@ impl Context for ChromiumContext {
         downloads.report(witness)
     }
 
+    fn start_coverage(&self) {
+        lock(&self.targets).counter.start();
+    }
+
     async fn coverage(&self) -> Result<Option<Coverage>> {
         let Some(session) = lock(&self.targets).counter.session() else { return Ok(None) };
         let taken = session.call("Profiler.takePreciseCoverage", json!({})).await?;

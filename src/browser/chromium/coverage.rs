@@ -32,16 +32,21 @@ pub struct Counter {
 #[derive(Default, PartialEq)]
 enum Stage {
     #[default]
+    Off,
     BeforeFirstPage,
     AwaitingRealm,
     Marked,
-    GivenUp,
 }
 
 impl Counter {
+    pub fn start(&mut self) {
+        self.stage = Stage::BeforeFirstPage;
+    }
+
     /// Takes in a target before its code runs.
     pub fn attach(&mut self, session: &Session, info: &Value) {
         match text(&info["type"]) {
+            _ if self.stage == Stage::Off => {}
             "page" if self.session.is_none() => {
                 session.set_up("Profiler.enable", json!({}));
                 session.set_up(
@@ -52,7 +57,7 @@ impl Counter {
             }
             "page" | "worker" | "shared_worker" => self.note_use_elsewhere(&info["url"]),
             // A service worker can read or replace any script, and nobody sees what a worklet imports.
-            _ => self.stage = Stage::GivenUp,
+            _ => self.stage = Stage::Off,
         }
     }
 
