@@ -15,7 +15,8 @@ impl Footprints {
         project.copy(&repository("tests/it/usage/site"), "");
         let profile = format!("\n[profiles.one]\nengine = '{engine}'\nviewport = [600, 400]");
         project.write("parity.toml", project.read("parity.toml") + &profile);
-        let mut arguments = vec!["--base-build", ".", "--candidate-build", ".", "--jobs", "1"];
+        let mut arguments =
+            vec!["--base-build", ".", "--candidate-build", ".", "--jobs", "1", "--no-explore"];
         arguments.extend(scenarios.iter().flat_map(|scenario| ["--only", scenario]));
         project.parity(&arguments).exits(0);
 
@@ -97,7 +98,9 @@ fn chromium_records_what_is_used() {
     for scenario in ["declared", "password", "other-site", "popup"] {
         assert_eq!(footprints.of(scenario)["style"], Value::Null, "{scenario}");
     }
-    for scenario in ["other-site", "popup"] {
+    // One script also runs by way of a redirect, and the other is fetched from the browser's cache.
+    assert_eq!(footprints.of("cached")["script"], json!({ "ran": {}, "texts_read": [] }));
+    for scenario in ["other-site", "popup", "service-worker"] {
         assert_eq!(footprints.of(scenario)["script"], json!({ "ran": {}, "texts_read": null }), "{scenario}");
     }
 }

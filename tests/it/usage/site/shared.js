@@ -1,1 +1,1 @@
-// A worker imports this too.
+// Workers run this too.
