@@ -95,7 +95,7 @@ fn chromium_records_what_is_used() {
     assert_has(&other_frame["style"]["classes"], "had-second");
     assert_eq!(functions_run(other_frame, "http://other.test/app.js"), ["ranInSecondPage"]);
 
-    for scenario in ["declared", "password", "other-site", "popup"] {
+    for scenario in ["declared", "flood", "password", "other-site", "popup"] {
         assert_eq!(footprints.of(scenario)["style"], Value::Null, "{scenario}");
     }
     // One script also runs by way of a redirect, and the other is fetched from the browser's cache.

@@ -135,7 +135,7 @@ function watchNames(root) {
 /** For where the observer isn't called: scripts are off, or the document is being left. */
 function flushNames() {
   // With scripts off, Chromium drops the records that it can't deliver.
-  if (watchesNames(document) && isInert()) noteTrees([...document.children]);
+  if (watchesNames(document) && isInert()) noteTrees([document.documentElement]);
   noteChangedNames(nameObserver?.takeRecords() ?? []);
 }
 

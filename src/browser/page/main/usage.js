@@ -13,7 +13,7 @@
 const USAGE_MARK = "parity-usage";
 /** How V8, and how the other engines, end the text of a built-in function. */
 const NATIVE_ENDINGS = ["() { [native code] }", "() {\n    [native code]\n}"];
-/** `browser/usage.rs` gives up at this many facts of a kind. */
+/** Of one kind. `browser/usage.rs` has the same limit for a whole job. */
 const MOST_FACTS = 10_000;
 
 const nativeDebug = console.debug;
@@ -32,9 +32,13 @@ let untoldFacts = "";
 function noteFact(kind, value) {
   let noted = notedFacts.get(kind);
   if (!noted) notedFacts.set(kind, (noted = new Set()));
-  if (noted.has(value) || noted.size > MOST_FACTS) return;
-  noted.add(value);
-  untoldFacts += `,{"${kind}":${quote(value)}}`;
+  if (noted.has(value)) return;
+  if (noted.size < MOST_FACTS) {
+    noted.add(value);
+    untoldFacts += `,{"${kind}":${quote(value)}}`;
+  } else if (kind !== "query") {
+    noteFact("unknown", kind === "text" ? "texts" : "names");
+  }
 }
 
 function tellFacts() {
