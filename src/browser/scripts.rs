@@ -20,7 +20,8 @@ pub const REALM: &str = bundle!("main":
 /// Looks at the page, from a world that the page can't reach.
 pub const INSPECTOR: &str = bundle!("inspector":
     "changes" "tree" "passwords" "roles" "names" "loose-roles" "locate" "aim" "reach"
-    "rules" "snapshot" "stills" "scrollers" "covers" "looks"
+    "rules" "snapshot" "references" "facts" "pictures" "metadata" "outline" "sight" "meaning"
+    "stills" "scrollers" "covers" "looks"
     "offscreen" "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets"
     "sheets" "styling" "controls" "naming" "offers" "api");
 

@@ -3,6 +3,7 @@
 mod areas;
 mod explain;
 mod image;
+mod meaning;
 mod pixels;
 mod shots;
 mod styles;
@@ -12,6 +13,7 @@ mod tree;
 pub use self::{
     explain::{explain, inspections},
     image::Image,
+    meaning::meaning,
     pixels::{PixelDiff, pixels},
     shots::{pixels_reason, views},
     text::{TextChange, dom, errors, visible},

@@ -7,15 +7,15 @@ use similar::{ChangeTag, TextDiff};
 use crate::model::outcome::Problem;
 
 /// Past this the diff is still right, but no longer the shortest.
-const DEADLINE: Duration = Duration::from_millis(500);
-const MAX_LINES: usize = 1000;
+pub(super) const DEADLINE: Duration = Duration::from_millis(500);
+pub(super) const MAX_LINES: usize = 1000;
 const MAX_LINE_CHARS: usize = 600;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TextChange {
     /// One line.
     pub reason: String,
-    /// A unified diff.
+    /// A unified diff, or a sentence a line.
     pub diff: String,
 }
 
@@ -68,18 +68,20 @@ fn excerpt(line: &str, counterpart: Option<&str>) -> String {
     format!("{}{}{after}", if skipped > 0 { "…" } else { "" }, visible(words))
 }
 
-/// Each problem counts as often as it happened. Their order doesn't count.
+/// Each problem counts as often as it happened. Their order doesn't count, nor do the hashes in file names.
 pub fn errors(reference: &[Problem], candidate: &[Problem]) -> TextChange {
-    let mut counts = std::collections::BTreeMap::<&Problem, [usize; 2]>::new();
+    let mut counts = std::collections::BTreeMap::<Problem, (&Problem, [usize; 2])>::new();
     for (side, problems) in [reference, candidate].into_iter().enumerate() {
-        problems.iter().for_each(|problem| counts.entry(problem).or_default()[side] += 1);
+        for problem in problems {
+            counts.entry(problem.without_hashes()).or_insert((problem, [0, 0])).1[side] += 1;
+        }
     }
     let line = |problem: &Problem, times: usize| match excerpt(&problem.to_string(), None) {
         text if times > 1 => format!("{text} (×{times})"),
         text => text,
     };
     let (mut gone, mut new, mut shared) = (Vec::new(), Vec::new(), Vec::new());
-    for (problem, [before, after]) in counts {
+    for (problem, [before, after]) in counts.into_values() {
         let shares = [
             (&mut gone, before.saturating_sub(after)),
             (&mut new, after.saturating_sub(before)),

@@ -17,7 +17,7 @@ pub fn changes(reference: &Plan, candidate: &Plan) -> Vec<String> {
         let seed = plan.seed.as_ref().map(|seed| json!({ "command": seed.command, "inputs": seed.inputs }));
         let unseen = if plan.unseen_is_incomplete { "incomplete" } else { "list" };
         json!({ "now": plan.now, "storybook": plan.storybook, "exclude": plan.exclude, "seed": seed,
-                "explore": plan.explore, "unseen": unseen })
+                "explore": plan.explore, "unseen": unseen, "dom": plan.dom })
     };
     let mut lines = fields(&whole(reference), &whole(candidate));
     lines.extend(settings(&reference.shared, &candidate.shared));

@@ -22,7 +22,7 @@ use super::{
     values::{At, instant_text},
 };
 use crate::model::{
-    job::{Timing, parse_instant},
+    job::{DomComparison, Timing, parse_instant},
     plan::{Plan, Scenario},
 };
 
@@ -48,6 +48,9 @@ pub(super) struct FileSpec {
     /// The page's clock: a time, or "{name}" for a value that the seed exports.
     #[schemars(with = "Option<String>")]
     now: Option<At<toml::Value>>,
+    /// Whether the dom layer compares what the markup means, or all of it.
+    #[serde(default)]
+    dom: DomComparison,
     /// The kinds of coverage gap that are known and accepted.
     #[serde(default)]
     gaps: Vec<String>,
@@ -161,6 +164,7 @@ fn assemble(spec: FileSpec, parts: &[Included]) -> Checked<Plan> {
         explore: explore::settings(spec.explore)?,
         storybook: spec.storybook,
         unseen_is_incomplete: spec.unseen == UnseenSpec::Incomplete,
+        dom: spec.dom,
         exclude: recipes::globs(&spec.exclude)?,
         shared: Scenario {
             timing: spec.timing.over(Timing::default()),

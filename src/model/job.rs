@@ -34,6 +34,7 @@ pub struct Job {
     pub state: BrowserState,
     pub timing: Timing,
     pub rules: Vec<Rule>,
+    pub dom: DomComparison,
     /// The first that matches answers.
     pub mocks: Vec<Mock>,
     /// Outside resources, by their whole URL.
@@ -66,6 +67,17 @@ pub struct Explored {
     pub blocks_server: bool,
 }
 
+/// What the `dom` layer compares.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum DomComparison {
+    /// What the markup means to people, browsers and other sites.
+    #[default]
+    Meaning,
+    /// All of the markup.
+    Exact,
+}
+
 /// A browser may or may not draw a frame between two tasks. This makes it do one of the two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -92,6 +104,7 @@ impl Default for Job {
             state: BrowserState::default(),
             timing: Timing::default(),
             rules: Vec::new(),
+            dom: DomComparison::Exact,
             mocks: Vec::new(),
             pins: BTreeMap::new(),
             long_polls: Vec::new(),

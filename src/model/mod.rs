@@ -7,6 +7,7 @@ pub mod effect;
 pub mod emulation;
 pub mod footprint;
 pub mod gap;
+pub mod hashed_names;
 pub mod job;
 pub mod offers;
 pub mod outcome;

@@ -42,10 +42,9 @@ impl Outcome {
 
     /// Every blob that this outcome names.
     pub fn blobs(&self) -> impl Iterator<Item = Digest> {
-        let of_captures = self
-            .captures
-            .iter()
-            .flat_map(|capture| capture.shots.iter().map(|shot| shot.png).chain([capture.dom]));
+        let of_captures = self.captures.iter().flat_map(|capture| {
+            capture.shots.iter().map(|shot| shot.png).chain([capture.dom]).chain(capture.meaning)
+        });
         of_captures
             .chain(self.stop.as_ref().and_then(|stop| stop.screenshot))
             .chain(self.footprint.kept_bodies().into_iter().map(|(_, body)| body))
@@ -68,8 +67,10 @@ pub struct Capture {
     pub name: String,
     /// The viewport as it stood, and then each view that scrolling reached.
     pub shots: Vec<Shot>,
-    /// A text blob: one node a line, indented by depth.
+    /// The markup, as a text blob: one node a line, indented by depth.
     pub dom: Digest,
+    /// What the markup means, in a like form. `None` if the job compares all of the markup.
+    pub meaning: Option<Digest>,
     /// What went wrong since the capture before, sorted.
     pub problems: Vec<Problem>,
     /// Nothing is drawn, and the step didn't say that it expects that.
@@ -79,6 +80,11 @@ pub struct Capture {
 }
 
 impl Capture {
+    /// The text that the `dom` layer compares.
+    pub fn compared_dom(&self) -> Digest {
+        self.meaning.unwrap_or(self.dom)
+    }
+
     /// Covers the decoded pixels of all shots, in order.
     pub fn pixels_digest(&self) -> Digest {
         Digest::of_value(&self.shots.iter().map(|shot| shot.pixels).collect::<Vec<_>>())

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     comp::Comp,
     emulation::Emulation,
-    job::{Explored, Mock, Rule, Timing},
+    job::{DomComparison, Explored, Mock, Rule, Timing},
     problem::Problem,
     profile::{BrowserState, Profile},
     protocol::{Routing, ServerRecipe},
@@ -25,6 +25,8 @@ pub struct Plan {
     pub seed: Option<SeedRecipe>,
     /// The page's clock. It may name a value that the seed exports.
     pub now: Option<String>,
+    #[serde(default)]
+    pub dom: DomComparison,
     pub profiles: Vec<NamedProfile>,
     /// When there are none, they are found in the builds.
     pub scenarios: Vec<Scenario>,

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::hashed_names::without_hashes;
+
 /// Something that went wrong in the page.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -32,6 +34,23 @@ pub enum Problem {
         method: String,
         address: String,
     },
+}
+
+impl Problem {
+    /// The form in which it is compared: the same wherever only a build's file names differ.
+    pub fn without_hashes(&self) -> Self {
+        let mut plain = self.clone();
+        let (Self::Page { message: text }
+        | Self::Console { message: text }
+        | Self::Http { address: text, .. }
+        | Self::Failed { address: text, .. }
+        | Self::Blocked { address: text, .. }) = &mut plain;
+        // Of another site's file only the name is known, so there a hash counts.
+        if !matches!(self, Self::Blocked { .. }) {
+            *text = without_hashes(text).into_owned();
+        }
+        plain
+    }
 }
 
 impl fmt::Display for Problem {

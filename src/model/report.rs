@@ -190,6 +190,9 @@ pub struct Check {
     pub reason: String,
     pub reference: Option<Digest>,
     pub candidate: Option<Digest>,
+    /// The digests of the two sides' exact markup or error lines, where those were not what was compared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exact: Option<[Option<Digest>; 2]>,
     /// The config allows for this one not being run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub declared: bool,
@@ -198,6 +201,15 @@ pub struct Check {
     pub acceptable: bool,
     #[serde(default, skip_serializing_if = "Evidence::is_empty")]
     pub evidence: Evidence,
+}
+
+impl Check {
+    /// Whether the sides' markup differs, and means the same.
+    pub fn has_quiet_difference(&self) -> bool {
+        self.layer == Layer::Dom
+            && self.status == Status::Pass
+            && self.exact.is_some_and(|[old, new]| old != new)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -254,7 +266,7 @@ pub struct Evidence {
     pub reference_dom: Option<Attachment>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub candidate_dom: Option<Attachment>,
-    /// A unified diff of the DOM snapshots or of the error lines.
+    /// A unified diff of the markup or of the error lines, or a sentence for each change of meaning.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
     /// That diff as a file, which writing the report adds.

@@ -99,7 +99,10 @@ pub fn attach(store: &Store, checks: &mut [Check], round: Round, explained: &Exp
                     check.reason = compare::pixels_reason(&check.evidence.views);
                 }
             }
-            (Layer::Dom, _) => attach_snapshots(check, round),
+            (Layer::Dom, _) => {
+                attach_snapshots(check, round);
+                note_quiet_difference(store, check)?;
+            }
             _ => {}
         }
         if let (true, [Some(old), Some(new)]) = (differs, round)
@@ -112,6 +115,15 @@ pub fn attach(store: &Store, checks: &mut [Check], round: Round, explained: &Exp
     Ok(())
 }
 
+fn note_quiet_difference(store: &Store, check: &mut Check) -> Result<()> {
+    if let Some([Some(old), Some(new)]) = check.exact.filter(|_| check.has_quiet_difference()) {
+        let TextChange { reason, diff } = compare::dom(&snapshot(store, old)?, &snapshot(store, new)?);
+        check.reason = format!("the markup differs, and means the same: {reason}");
+        check.evidence.diff = Some(diff);
+    }
+    Ok(())
+}
+
 pub fn attach_snapshots(check: &mut Check, round: Round) {
     let [old, new] = round.map(|outcome| Some(outcome?.capture(&check.name)?.dom.into()));
     (check.evidence.reference_dom, check.evidence.candidate_dom) = (old, new);
@@ -120,8 +132,9 @@ pub fn attach_snapshots(check: &mut Check, round: Round) {
 /// How the DOM or the errors that a check is about differ between two outcomes that both have them.
 pub fn text_change(store: &Store, check: &Check, outcomes: [&Outcome; 2]) -> Result<Option<TextChange>> {
     Ok(match (check.layer, outcomes.map(|outcome| outcome.capture(&check.name))) {
-        (Layer::Dom, [Some(old), Some(new)]) => {
-            Some(compare::dom(&snapshot(store, old.dom)?, &snapshot(store, new.dom)?))
+        (Layer::Dom, [Some(old), Some(new)]) if old.compared_dom() != new.compared_dom() => {
+            let compare = if new.meaning.is_some() { compare::meaning } else { compare::dom };
+            Some(compare(&snapshot(store, old.compared_dom())?, &snapshot(store, new.compared_dom())?))
         }
         (Layer::Errors, [Some(old), Some(new)]) => Some(compare::errors(&old.problems, &new.problems)),
         (Layer::Errors, [None, None]) => {

@@ -10,7 +10,7 @@ use crate::{
     config::{self, Files},
     model::{
         Digest,
-        job::Job,
+        job::{DomComparison, Job},
         plan::{NamedProfile, Plan, Scenario},
         profile::BrowserState,
         step::{Action, Locator},
@@ -20,6 +20,7 @@ use crate::{
 
 pub struct JobMaker {
     now: Timestamp,
+    dom: DomComparison,
     /// Those that scenarios upload, or that mocks answer with.
     files: BTreeMap<String, Digest>,
     pins: Pins,
@@ -43,6 +44,7 @@ impl JobMaker {
         });
         Ok(Self {
             now: config::now(plan),
+            dom: plan.dom,
             files: files.collect::<Result<_>>()?,
             pins: Pins::default(),
             avoided: plan.explore.avoid.clone(),
@@ -71,6 +73,7 @@ impl JobMaker {
             },
             timing: scenario.timing,
             rules: scenario.rules.clone(),
+            dom: self.dom,
             mocks: scenario.mocks.clone(),
             pins: self.pins.by_url.clone(),
             long_polls: scenario.long_polls.clone(),

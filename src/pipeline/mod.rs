@@ -3,6 +3,7 @@
 //! A `Workspace` opens the store and the sandbox. `sides` reads and builds what is compared, and a `Testbed`
 //! seeds it and holds its workers. `run` and `verify` take each selected scenario through the testbed.
 
+mod anchors;
 mod both;
 pub mod build;
 pub mod comp;

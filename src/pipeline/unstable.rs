@@ -57,7 +57,10 @@ pub fn explain(testbed: &Testbed, blamed: Side, takes: [Take; 2], check: &mut Ch
             evidence::attach_snapshots(check, outcomes.map(Some));
             let [first, second] =
                 [evidence::snapshot(store, first.dom)?, evidence::snapshot(store, second.dom)?];
-            let (place, rule) = first_departure(&first, &second);
+            let (place, rule) = match captures[1].and_then(|capture| capture.meaning) {
+                Some(_) => (change.reason, first_departure(&meaningful(&first), &meaningful(&second)).1),
+                None => first_departure(&first, &second),
+            };
             format!("{place}. {}", cure(has_server, &rule))
         } else {
             let rule = "a [[rule]] with `rewrite` and `within = \"errors\"`";
@@ -104,6 +107,16 @@ fn cure(has_server: bool, rule: &str) -> String {
     } else {
         format!("Make the page draw it the same each time, or add {rule}")
     }
+}
+
+/// Markup without the attributes that never count in themselves, for which no rule is needed.
+fn meaningful(markup: &str) -> String {
+    static IDLE: LazyLock<Regex> = LazyLock::new(|| {
+        let names =
+            r"class|style|id|for|nonce|data-[^\s=]*|on[a-z]+|aria-(controls|owns|labelledby|describedby)";
+        Regex::new(&format!(r#" ({names})="(?:[^"\\]|\\.)*""#)).expect("a valid pattern")
+    });
+    IDLE.replace_all(markup, "").into()
 }
 
 /// Where two DOM snapshots first differ, and the rule that would leave that out.

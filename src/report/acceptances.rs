@@ -88,7 +88,7 @@ impl Acceptances {
     /// Turns each failure that is recorded here into `accepted`. Call it before the report is judged.
     pub fn apply(&self, report: &mut Report) {
         let mut current = self.clone();
-        current.follow_renamed_pages(report);
+        current.follow_older_forms(report);
         for check in report.results.iter_mut().filter(|check| Self::can_record(check)) {
             if current.0.contains(&Entry::of(check)) {
                 check.status = Status::Accepted;
@@ -102,21 +102,35 @@ impl Acceptances {
         }
     }
 
-    /// Older files name the page `/share/{token}` with the seed's value in it.
-    fn follow_renamed_pages(&mut self, report: &Report) {
-        for check in report.results.iter().filter(|check| check.scenario.starts_with(['/', '{'])) {
-            let Some((start, _)) = check.scenario.split_once('{') else { continue };
-            let renamed = Entry::of(check);
-            let is_older = |entry: &&Entry| {
-                let Entry(scenario, profile, name, layer, reference, candidate) = (*entry).clone();
-                scenario.starts_with(start)
-                    && Entry(check.scenario.clone(), profile, name, layer, reference, candidate) == renamed
-                    && report.results.iter().all(|other| other.scenario != scenario)
+    fn follow_older_forms(&mut self, report: &Report) {
+        for check in &report.results {
+            self.follow_renamed_page(Entry::of(check), report);
+            // Older files hold the digests of the exact markup and error lines.
+            let Some([reference, candidate]) = check.exact.filter(|_| check.reference != check.candidate)
+            else {
+                continue;
             };
-            if let Some(older) = self.0.iter().find(is_older).cloned() {
-                self.0.remove(&older);
-                self.0.insert(renamed);
+            let older = Entry { 4: reference, 5: candidate, ..Entry::of(check) };
+            self.follow_renamed_page(older.clone(), report);
+            if self.0.remove(&older) {
+                self.0.insert(Entry::of(check));
             }
+        }
+    }
+
+    /// Older files name the page `/share/{token}` with the seed's value in it.
+    fn follow_renamed_page(&mut self, renamed: Entry, report: &Report) {
+        let Entry(page, ..) = &renamed;
+        let Some((start, _)) = page.split_once('{').filter(|_| page.starts_with(['/', '{'])) else { return };
+        let is_older = |entry: &&Entry| {
+            let Entry(scenario, ..) = entry;
+            scenario.starts_with(start)
+                && Entry { 0: page.clone(), ..(*entry).clone() } == renamed
+                && report.results.iter().all(|other| other.scenario != *scenario)
+        };
+        if let Some(older) = self.0.iter().find(is_older).cloned() {
+            self.0.remove(&older);
+            self.0.insert(renamed);
         }
     }
 
@@ -133,7 +147,7 @@ impl Acceptances {
     /// Drops the entries that this report shows to be of no more use, and counts them.
     /// What the run left out or could not settle is kept.
     pub fn drop_stale(&mut self, report: &Report) -> usize {
-        self.follow_renamed_pages(report);
+        self.follow_older_forms(report);
         let before = self.0.len();
         if before == 0 || report.error.is_some() {
             return 0;

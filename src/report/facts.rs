@@ -175,6 +175,8 @@ pub(super) fn sections(report: &Report) -> Vec<Section> {
     let notes = |notes: &[ScenarioNote]| {
         gathered(notes.iter().map(|note| (note.text.clone(), false, note.scenario.clone())))
     };
+    let quiet = report.results.iter().filter(|check| check.has_quiet_difference());
+    let quiet = quiet.map(|check| ("The dom result of each has its diff".to_owned(), false, title(check)));
     let sections = [
         ("Coverage gaps", gathered(gaps)),
         ("Unseen changes", unseen.collect()),
@@ -182,6 +184,7 @@ pub(super) fn sections(report: &Report) -> Vec<Section> {
         ("Rules", rules.collect()),
         ("Scripts run by eval steps", notes(&report.evals)),
         ("Problems on both sides", notes(&report.shared_problems)),
+        ("Markup that differs and means the same", gathered(quiet)),
         ("Warnings", flagged(&report.warnings)),
     ];
     let filled = sections.into_iter().filter(|(_, entries)| !entries.is_empty());

@@ -29,7 +29,9 @@ impl Group {
 
     /// A member's own reason, unless the group's lines say it already.
     pub(super) fn remark<'a>(&self, check: &'a Check) -> Option<&'a str> {
-        (!check.reason.is_empty() && self.lines[0] != check.reason).then_some(&check.reason)
+        let rest = check.reason.strip_prefix(&self.lines[0]);
+        let is_said = rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(", and "));
+        (!check.reason.is_empty() && !is_said).then_some(&check.reason)
     }
 }
 
@@ -108,7 +110,12 @@ fn change(check: &Check) -> Change {
                 (lines, Some(sorted.into_iter().collect()))
             }
         }
-        (Layer::Dom, Some(diff)) if !one_sided => text_change(diff),
+        (Layer::Dom, Some(diff)) if !one_sided && diff.starts_with("@@") => text_change(diff),
+        // A change of meaning has a sentence a line.
+        (Layer::Dom, Some(diff)) if !one_sided && check.status != Status::Unstable => {
+            let lines = Vec::from_iter(diff.lines().map(String::from));
+            (lines.clone(), Some(lines))
+        }
         (Layer::Behaviour, Some(diff)) => {
             let (lines, identity) = text_change(diff);
             ([reason(), lines].concat(), identity.map(|words| [reason(), words].concat()))

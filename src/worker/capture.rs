@@ -8,6 +8,7 @@ use super::{
     earlier::EarlierStates,
     halt::Result,
     input::InputDevices,
+    meaning::Purpose,
     page::Page,
     passwords::Passwords,
     tour::Tour,
@@ -56,14 +57,16 @@ impl CaptureStep<'_> {
         let (_, status) = page.document_status().await?;
         let pointer = devices.pointer(page);
 
-        let mut views = Views::begin(page, &job.rules, camera, "viewport".into()).await?;
+        let purpose = if needs_tour { Purpose::Tour } else { Purpose::View };
+        let mut views = Views::begin(page, job, camera, "viewport".into(), purpose).await?;
         let mut scrolled = false;
         if needs_tour {
             let toured = Tour::run(page, devices, &mut views, job.provocation).await?;
             gaps.extend(toured.gaps);
             scrolled = toured.scrolled;
         }
-        let Recorded { camera, mut dom, gaps: unseen, mut rule_matches } = views.end(page).await?;
+        let Recorded { camera, mut dom, mut meaning, gaps: unseen, mut rule_matches } =
+            views.end(page).await?;
         gaps.extend(unseen);
         let blank = !self.may_be_blank && camera.saw_nothing(page).await?;
         if scrolled && !self.is_last {
@@ -75,15 +78,27 @@ impl CaptureStep<'_> {
         for state in earlier {
             shots.extend(state.camera.into_shots());
             dom.extend("earlier", state.dom.lines());
+            meaning
+                .iter_mut()
+                .zip(&state.meaning)
+                .for_each(|(meaning, earlier)| meaning.add_earlier(earlier));
             gaps.extend(state.gaps);
             rule_matches.iter_mut().zip(state.rule_matches).for_each(|(most, here)| *most = here.max(*most));
         }
         let moving = page.backend().traffic().recorder().read(Footprint::moving_media);
         dom.add_section("media that move", moving.iter().map(Digest::short));
+        let (meaning, unread) = match meaning {
+            Some(meaning) => {
+                meaning.into_text(page, self.passwords).await.map(|(text, gap)| (Some(text), gap))?
+            }
+            None => (None, None),
+        };
+        gaps.extend(unread);
         let capture = Capture {
             name: self.name.into(),
             shots,
             dom: blobs.put(dom.into_text(self.passwords).as_bytes())?,
+            meaning: meaning.map(|text| blobs.put(text.as_bytes())).transpose()?,
             problems: Vec::new(),
             blank,
             http_error: status.filter(|status| *status >= 400 && Some(*status) != self.expected_status),

@@ -107,9 +107,7 @@ pub async fn ask_server(
     pointer: Option<&str>,
 ) -> Result<Attempt<String>> {
     let url = url_of(path)?;
-    let cookies = page.in_time(page.windows().context().cookies(&url)).await?;
-    let cookies: Vec<_> = cookies.iter().map(|(name, value)| format!("{name}={value}")).collect();
-    let (address, cookies) = (address_of(&url), cookies.join("; "));
+    let (address, cookies) = (address_of(&url), page.cookie_header(&url).await?);
     let answer =
         tokio::time::timeout(page.timing().timeout, page.backend().traffic().read(&address, &cookies)).await;
     let late =

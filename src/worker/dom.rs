@@ -1,4 +1,4 @@
-//! A capture's DOM snapshot: every frame's lines, and then those that only scrolling brought out.
+//! A capture's markup: every frame's lines, and then those that only scrolling brought out.
 
 use std::collections::HashSet;
 

@@ -17,6 +17,7 @@ use super::{
     blobs::Blobs,
     camera::Camera,
     halt::Result,
+    meaning::Purpose,
     page::{Page, Sampler},
     views::{Recorded, Views},
 };
@@ -60,7 +61,7 @@ impl EarlierStates {
 
     async fn record(&self, page: &mut Page, label: String) -> Result<Recorded> {
         let camera = Camera::new(self.blobs.clone(), &self.job, &self.capture);
-        Views::begin(page, &self.job.rules, camera, label).await?.end(page).await
+        Views::begin(page, &self.job, camera, label, Purpose::Moment).await?.end(page).await
     }
 
     async fn visit(&self, page: &mut Page, element: usize, label: String) -> Result<()> {

@@ -16,6 +16,7 @@ mod halt;
 mod input;
 mod inspector;
 mod locate;
+mod meaning;
 mod offers;
 mod page;
 mod parent;

@@ -96,6 +96,12 @@ impl Page {
         self.windows.deadline().meet(call).await
     }
 
+    /// The cookies that the browser would send there.
+    pub async fn cookie_header(&self, url: &str) -> Result<String> {
+        let cookies = self.in_time(self.windows.context().cookies(url)).await?;
+        Ok(Vec::from_iter(cookies.iter().map(|(name, value)| format!("{name}={value}"))).join("; "))
+    }
+
     /// Evaluates in the page's own world.
     pub async fn evaluate(&self, frame: &FrameId, expression: &str) -> browser::Result<Value> {
         self.in_time(self.windows.current().evaluate(frame, World::Main, expression)).await

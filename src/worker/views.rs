@@ -9,17 +9,22 @@ use super::{
     dom::{Snapshot, dom_lines},
     halt::Result,
     inspector::Frame,
+    meaning::{Meaning, Purpose},
     page::Page,
 };
 use crate::{
     browser::FrameId,
-    model::{gap::Gap, job::Rule},
+    model::{
+        gap::Gap,
+        job::{DomComparison, Job, Rule},
+    },
 };
 
 pub struct Views<'a> {
     rules: &'a [Rule],
     camera: Camera,
     dom: Snapshot,
+    meaning: Option<Meaning>,
     /// The frames that have been given the rules.
     prepared: Vec<FrameId>,
 }
@@ -28,6 +33,7 @@ pub struct Views<'a> {
 pub struct Recorded {
     pub camera: Camera,
     pub dom: Snapshot,
+    pub meaning: Option<Meaning>,
     pub gaps: BTreeSet<Gap>,
     /// How often each rule matched.
     pub rule_matches: Vec<usize>,
@@ -35,25 +41,46 @@ pub struct Recorded {
 
 impl<'a> Views<'a> {
     /// Records the viewport as it stands.
-    pub async fn begin(page: &mut Page, rules: &'a [Rule], camera: Camera, label: String) -> Result<Self> {
-        let mut views = Self { rules, camera, dom: Snapshot::default(), prepared: Vec::new() };
+    pub async fn begin(
+        page: &mut Page,
+        job: &'a Job,
+        camera: Camera,
+        label: String,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        let mut views =
+            Self { rules: &job.rules, camera, dom: Snapshot::default(), meaning: None, prepared: Vec::new() };
         let frames = views.prepare_view(page).await?;
         views.dom.begin(dom_lines(page.inspector(), &frames[0], false).await?);
-        views.camera.shoot(page, label, &frames).await?;
+        if job.dom == DomComparison::Meaning {
+            views.meaning = Some(Meaning::begin(page.inspector(), &frames[0], purpose).await?);
+        }
+        views.shoot(page, label, &frames).await?;
         Ok(views)
     }
 
     pub async fn add(&mut self, page: &mut Page, label: String) -> Result<()> {
         let frames = self.prepare_view(page).await?;
-        self.dom.extend("after scrolling", dom_lines(page.inspector(), &frames[0], true).await?);
-        self.camera.shoot(page, label, &frames).await
+        self.add_changes(page, &frames[0]).await?;
+        self.shoot(page, label, &frames).await
     }
 
     /// Records what the DOM has gained, with no shot.
     pub async fn add_dom(&mut self, page: &Page) -> Result<()> {
         let frames = self.prepare_frames(page).await?;
-        self.dom.extend("after scrolling", dom_lines(page.inspector(), &frames[0], true).await?);
-        Ok(())
+        self.add_changes(page, &frames[0]).await
+    }
+
+    async fn add_changes(&mut self, page: &Page, top: &Frame) -> Result<()> {
+        self.dom.extend("after scrolling", dom_lines(page.inspector(), top, true).await?);
+        let Some(meaning) = &mut self.meaning else { return Ok(()) };
+        meaning.add_changes(page.inspector(), top).await
+    }
+
+    async fn shoot(&mut self, page: &Page, label: String, frames: &[Frame]) -> Result<()> {
+        self.camera.shoot(page, label, frames).await?;
+        let Some(meaning) = &mut self.meaning else { return Ok(()) };
+        meaning.look_around(page.inspector(), frames).await
     }
 
     pub fn count(&self) -> usize {
@@ -98,6 +125,6 @@ impl<'a> Views<'a> {
             let matches: Vec<usize> = inspector.call(&frame.id, "endCapture", json!([])).await?;
             rule_matches.iter_mut().zip(matches).for_each(|(total, more)| *total += more);
         }
-        Ok(Recorded { camera: self.camera, dom: self.dom, gaps, rule_matches })
+        Ok(Recorded { camera: self.camera, dom: self.dom, meaning: self.meaning, gaps, rule_matches })
     }
 }

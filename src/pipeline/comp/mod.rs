@@ -19,7 +19,7 @@ use crate::{
     comp::{self, Seen, Spec},
     model::{
         comp::Comp,
-        job::Job,
+        job::{DomComparison, Job},
         plan::Scenario,
         report::{Report, Status},
         side::Side,
@@ -107,5 +107,8 @@ fn pictures(comps: &[Comp]) -> BTreeSet<&str> {
 }
 
 fn jobs(spec: &Spec, shared: &Scenario, maker: &JobMaker) -> Vec<Job> {
-    spec.scenarios(shared).iter().map(|(scenario, profile)| maker.job(scenario, profile)).collect()
+    // Only a comp's pixels are scored, so what its markup means is not read.
+    let job =
+        |(scenario, profile): &(_, _)| Job { dom: DomComparison::Exact, ..maker.job(scenario, profile) };
+    spec.scenarios(shared).iter().map(job).collect()
 }

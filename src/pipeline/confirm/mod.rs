@@ -15,6 +15,7 @@ use anyhow::Result;
 pub use self::changes::{Changes, changes_in};
 use self::decide::{First, Origin, Storage};
 use super::{
+    anchors::Anchors,
     both::both,
     evidence::{self, Explained},
     fingerprint::Engines,
@@ -40,6 +41,7 @@ pub struct Comparer<'a> {
     testbed: &'a Testbed<'a>,
     pair: BuildPair<'a>,
     builds: Builds,
+    anchors: Anchors<'a>,
     /// Take no outcome from the cache.
     afresh: bool,
     /// The changes that some capture of this run has shown twice.
@@ -83,8 +85,10 @@ impl Trial<'_> {
 impl<'a> Comparer<'a> {
     pub fn new(testbed: &'a Testbed, afresh: bool) -> Result<Self> {
         let builds = Builds::new(testbed.sides.each_ref().map(|side| &side.app.build), &testbed.plan.serve)?;
+        let candidate = testbed.pools[Side::Candidate].app();
+        let anchors = Anchors::new([&candidate.build, &candidate.root]);
         let pair = BuildPair::new(testbed)?;
-        Ok(Self { testbed, pair, builds, afresh, confirmed: Mutex::default() })
+        Ok(Self { testbed, pair, builds, anchors, afresh, confirmed: Mutex::default() })
     }
 
     pub fn pair(&self) -> &BuildPair<'a> {
@@ -189,6 +193,7 @@ impl<'a> Comparer<'a> {
         let unexplained = explanation_key.filter(|_| known.is_none());
         let explained: Explained = known.map_or_else(|| Explained::new(store, round), Ok)?;
         evidence::attach(store, &mut part.results, round, &explained)?;
+        self.anchors.check(store, &mut part.results, round)?;
         let inspections = if unexplained.is_some() { explained.inspections() } else { Default::default() };
         let doubted = Side::BOTH.map(|side| {
             let has_areas = !inspections[side].is_empty();

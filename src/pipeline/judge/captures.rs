@@ -41,8 +41,8 @@ pub fn judge(case: Case, round: Round) -> Vec<Check> {
         let fates = round.map(|outcome| Fate::of(outcome, step, name));
         let captures = fates.map(Fate::capture);
         for check in case.layers(name) {
-            let [reference, candidate] = captures.map(|capture| Some(digest(capture?, check.layer)));
-            checks.push(decide(case, step, fates, Check { reference, candidate, ..check }));
+            let sides = captures.map(|capture| Some(digests(capture?, check.layer)));
+            checks.push(decide(case, step, fates, with_digests(check, sides)));
         }
     }
     checks.extend(later_problems(case, round));
@@ -163,23 +163,38 @@ fn later_problems(case: Case, round: Round) -> Option<Check> {
     if quiet || candidate.stop.is_some() || case.scenario.is_journey() {
         return None;
     }
-    let check = Check {
-        reference: Some(Digest::of(problem_lines(&reference.later_problems))),
-        candidate: Some(Digest::of(problem_lines(&candidate.later_problems))),
-        ..case.check(AFTER_LAST_CAPTURE, Layer::Errors)
-    };
+    let sides = [reference, candidate].map(|outcome| Some(digests_of_problems(&outcome.later_problems)));
+    let check = with_digests(case.check(AFTER_LAST_CAPTURE, Layer::Errors), sides);
     Some(match reference.stop.as_ref().filter(|stop| !is_failure(stop)) {
         Some(stop) => Check { reason: format!("the reference {}", case.describe(stop)), ..check },
         None => compared(check),
     })
 }
 
-fn digest(capture: &Capture, layer: Layer) -> Digest {
+/// One side's part in a layer.
+#[derive(Clone, Copy)]
+struct Digests {
+    compared: Digest,
+    exact: Digest,
+}
+
+fn digests(capture: &Capture, layer: Layer) -> Digests {
     match layer {
-        Layer::Pixels => capture.pixels_digest(),
-        Layer::Dom => capture.dom,
-        _ => Digest::of(problem_lines(&capture.problems)),
+        Layer::Pixels => Digests { compared: capture.pixels_digest(), exact: capture.pixels_digest() },
+        Layer::Dom => Digests { compared: capture.compared_dom(), exact: capture.dom },
+        _ => digests_of_problems(&capture.problems),
     }
+}
+
+fn digests_of_problems(problems: &[Problem]) -> Digests {
+    let plain = Vec::from_iter(problems.iter().map(Problem::without_hashes));
+    Digests { compared: Digest::of(problem_lines(&plain)), exact: Digest::of(problem_lines(problems)) }
+}
+
+fn with_digests(check: Check, sides: [Option<Digests>; 2]) -> Check {
+    let [reference, candidate] = sides.map(|side| Some(side?.compared));
+    let exact = sides.map(|side| Some(side?.exact));
+    Check { reference, candidate, exact: (exact != [reference, candidate]).then_some(exact), ..check }
 }
 
 /// Problems as text, one a line, in an order that doesn't depend on when they came.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Case, Round};
 use crate::model::{
+    outcome::Problem,
     report::{GapReport, Report, RuleReport, ScenarioNote},
     step::Action,
 };
@@ -40,5 +41,10 @@ fn gaps(case: Case, round: Round) -> Vec<GapReport> {
 fn shared_problems(round: Round) -> Vec<String> {
     let problems = round.map(|outcome| outcome.into_iter().flat_map(|outcome| outcome.problems()));
     let [reference, candidate] = problems.map(BTreeSet::from_iter);
-    reference.intersection(&candidate).map(ToString::to_string).collect()
+    let before = BTreeSet::from_iter(reference.into_iter().map(Problem::without_hashes));
+    candidate
+        .into_iter()
+        .filter(|problem| before.contains(&problem.without_hashes()))
+        .map(ToString::to_string)
+        .collect()
 }

@@ -1,9 +1,9 @@
 //! Tells a real difference from noise, by holding a second round against the first.
 
-use super::effects;
+use super::{captures::problem_lines, effects};
 use crate::model::{
     Digest,
-    outcome::Outcome,
+    outcome::{Outcome, Problem},
     report::{Check, Status},
     side::Side,
 };
@@ -18,9 +18,13 @@ pub fn shown(outcome: &Outcome) -> Digest {
     let Outcome { captures, later_problems, unavailable, stop, footprint, .. } = outcome;
     let effects =
         Vec::from_iter((0..=captures.len()).map(|index| effects::entries(footprint, index, |_| false)));
-    let captures = Vec::from_iter(captures.iter().map(|one| (one.pixels_digest(), one.dom, &one.problems)));
+    let plain =
+        |problems: &[Problem]| problem_lines(&Vec::from_iter(problems.iter().map(Problem::without_hashes)));
+    let captures = Vec::from_iter(
+        captures.iter().map(|one| (one.pixels_digest(), one.compared_dom(), plain(&one.problems))),
+    );
     let end = stop.as_ref().map(|stop| (stop.step, stop.kind));
-    Digest::of_value(&(captures, effects, later_problems, unavailable, end))
+    Digest::of_value(&(captures, effects, plain(later_problems), unavailable, end))
 }
 
 /// Makes each check unstable that came out otherwise in the second round.

@@ -29,6 +29,7 @@ pub fn capture(name: &str, pixels: &str) -> Capture {
         name: name.into(),
         shots: vec![Shot { label: "v".into(), png: pixels, pixels, width: 1, height: 1, elements: vec![] }],
         dom: Digest::of("dom"),
+        meaning: None,
         problems: vec![],
         blank: false,
         http_error: None,

@@ -125,6 +125,11 @@ impl Traffic {
         body::relay(self.reporting_breaks(response, entry.clone()), entry, open, &self.job, &self.blobs).await
     }
 
+    /// Who would answer a GET.
+    pub fn answerer_of(&self, address: &str) -> Answerer {
+        self.router.answerer(&Request::new(whole("")), address)
+    }
+
     /// Asks as the browser would, but adds nothing to the page's errors.
     pub async fn read(&self, address: &str, cookies: &str) -> Result<(u16, Bytes)> {
         let (response, entry) = self.ask_for_check(address, cookies).await?;

@@ -7,7 +7,7 @@ fn a_side_that_differs_from_itself_is_unstable_named_and_never_cached() {
     project.write("new/page.html", noisy);
     let run = compare(&project, &[]).exits(3);
     assert_eq!(run.with_status("unstable"), ["//small/page/dom", "//small/page/pixels"]);
-    for (layer, element) in [("pixels", "#token"), ("dom", "token")] {
+    for (layer, element) in [("pixels", "#token"), ("dom", "text ")] {
         let reason = reason(&run, "/", layer);
         for part in ["the candidate differs from itself", element, "freeze_clock", "rewrite"] {
             assert!(reason.contains(part), "{reason}");
@@ -22,15 +22,15 @@ fn a_side_that_differs_from_itself_is_unstable_named_and_never_cached() {
 }
 
 #[test]
-fn verify_finds_noise_and_the_rule_that_it_names_cures_it() {
-    let noisy = page("<p>form</p><form data-token={random}></form>");
+fn verify_finds_noise_that_means_something_and_the_rule_that_it_names_cures_it() {
+    let noisy = page("<p id={random}>form</p><form><input type=hidden value={random}></form>");
     let project = twins(SERVE, &[("server.py", SERVER), ("page.html", &noisy)]);
     let verify = || project.parity(&["verify", "--runs", "3", "--candidate-build", "new"]);
     let run = verify().exits(3);
     assert_eq!(run.with_status("unstable"), ["//small/page/dom"]);
-    assert!(reason(&run, "/", "dom").contains("[[rule]] ignore_attribute = \"data-token\""));
+    assert!(reason(&run, "/", "dom").contains("[[rule]] ignore_attribute = \"value\""));
 
-    project.write("parity.toml", project.read("parity.toml") + "[[rule]]\nignore_attribute = \"data-token\"");
+    project.write("parity.toml", project.read("parity.toml") + "[[rule]]\nignore_attribute = \"value\"");
     assert_eq!(captures(&verify().exits(0)), [3, 0, 0]);
 }
 

@@ -21,9 +21,8 @@ fn nothing_that_a_run_writes_holds_a_password() {
     );
     let project = twins(&config, &[("index.html", &form("Old"))]);
     let run = compare(project.write("new/index.html", form("New")), &[]).exits(1);
-    assert!(
-        run.result("login", "dom")["evidence"]["diff"].as_str().unwrap().contains(r#"value="••••••••••••""#)
-    );
+    let markup = run.result("login", "dom")["evidence"]["candidate_dom"]["path"].as_str().unwrap();
+    assert!(project.read(&format!(".parity/report/{markup}")).contains(r#"value="••••••••••••""#));
     assert!(!run.output.contains("hunter"), "{}", run.output);
 
     let written =

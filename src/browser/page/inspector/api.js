@@ -1,5 +1,5 @@
 // What the worker may call. Nothing here is asynchronous, so it all works where scripts are off.
-/* global isReachable, adoptRoot, allRoots, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
+/* global isReachable, readMeaning, lookAround, adoptRoot, allRoots, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
    paintsSomething, unseen, pose, unpose, beginTour, nextOrder, endTour, visibleLooks,
    noteOffScreen, missedOffScreen, visitElement, endVisit, describe,
@@ -45,6 +45,8 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
     return ruleMatches();
   },
   snapshot,
+  readMeaning,
+  lookAround,
   paintsSomething,
   unseen,
   settleScrollbars,

@@ -1,12 +1,13 @@
 // What changed in the tree since each reader last asked, so that a large page is not read again at each view.
 /* global allElements, subtreeOf */
-/* exported watchTree, noteAdded, trackChanges, touchedElements, hasChanged, liveIndex */
+/* exported watchTree, noteAdded, elementFor, trackChanges, touchedElements, hasChanged, liveIndex */
 
 /**
  * @typedef {object} Changes
  * @property {boolean} everything there were too many to list, or this is the first call
  * @property {Set<Element>} restyled their `style` attribute changed
  * @property {Set<Element>} retagged another attribute did
+ * @property {Set<Element>} reworded those of them whose attribute may mean something to a person
  * @property {Set<Node>} retexted their own text did
  * @property {Set<Node>} refilled they gained or lost an element
  * @property {Set<Element>} added
@@ -22,7 +23,7 @@ const watcher = new MutationObserver(noteRecords);
  * @returns {Changes}
  */
 function noChanges(everything) {
-  return { everything, restyled: new Set(), retagged: new Set(), retexted: new Set(), refilled: new Set(), added: new Set() };
+  return { everything, restyled: new Set(), retagged: new Set(), reworded: new Set(), retexted: new Set(), refilled: new Set(), added: new Set() };
 }
 
 /** @param {Changes} changes */
@@ -53,6 +54,7 @@ function noteRecords(records) {
   tellTrackers((changes) => {
     for (const { type, target, attributeName, addedNodes, removedNodes } of records) {
       if (type === "attributes") changes[attributeName === "style" ? "restyled" : "retagged"].add(/** @type {Element} */ (target));
+      if (attributeName && !/^(style|class|id|data-.*)$/.test(attributeName)) changes.reworded.add(/** @type {Element} */ (target));
       if (type === "characterData" && target.parentNode) changes.retexted.add(target.parentNode);
       for (const node of [...addedNodes, ...removedNodes]) changes[node instanceof Element ? "refilled" : "retexted"].add(target);
       for (const node of addedNodes) if (node instanceof Element) changes.added.add(node);

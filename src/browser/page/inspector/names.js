@@ -1,6 +1,6 @@
 // An element's accessible name and description, after accname 1.2 and HTML-AAM. A hidden element gets those that it would have if shown.
 /* global roleOf, wordSet, collapse, drawnChildren, watchTree, hasChanged, isPasswordField, bullets */
-/* exported nameOf, descriptionOf, labelsOf, referredTo */
+/* exported nameOf, descriptionOf, labelsOf, textOfLabels, referredTo */
 
 /**
  * @typedef {object} NameOptions
@@ -107,12 +107,20 @@ function embeddedValue(element, search) {
 }
 
 /**
+ * @param {Element} control
+ * @param {NameSearch} search
+ */
+function labelText(control, search) {
+  return labelsOf(control).filter((label) => !search.skips?.(label)).map((label) => alternativeText(label, search, true)).join(" ");
+}
+
+/**
  * The name that HTML or SVG gives.
  * @param {Element} element
  * @param {NameSearch} search
  */
 function nativeName(element, search) {
-  const labels = labelsOf(element).filter((label) => !search.skips?.(label)).map((label) => alternativeText(label, search, true)).join(" ");
+  const labels = labelText(element, search);
   if (labels.trim()) return labels;
   if (element instanceof HTMLInputElement) {
     if (!/^(button|submit|reset|image)$/.test(element.type)) return "";
@@ -199,4 +207,12 @@ function descriptionOf(element, name, options = {}) {
   const title = collapse(search.read(element, "title") ?? "");
   const candidates = [referredText(element, "aria-describedby", search), search.read(element, "aria-description"), drawn, title === name ? "" : title];
   return candidates.map((text) => collapse(text ?? "")).find(Boolean) ?? "";
+}
+
+/**
+ * @param {Element} control
+ * @param {NameOptions} options
+ */
+function textOfLabels(control, options) {
+  return collapse(labelText(control, { ...beginNameSearch(control, options), visited: new Set([control]) }));
 }

@@ -15,9 +15,9 @@ function forgetReach() {
 /**
  * How well a pointer meets a control, or a label of it, as the page stands. Nothing, if it is out of view.
  * @param {Element} control
+ * @param {Box} view
  */
-function reachInView(control) {
-  const view = viewportBox();
+function reachInView(control, view) {
   const parts = [control, ...labelsOf(control)].flatMap((element) => [...element.getClientRects()]).flatMap((rect) => overlap(rect, view) ?? []);
   /** @type {(share: number[]) => boolean} */
   const meets = ([across, down]) =>
@@ -30,8 +30,8 @@ function reachInView(control) {
  * The best reach in the views of this capture so far. Nothing, if none had the control.
  * @param {Element} control
  */
-function tryToReach(control) {
-  const reach = reachInView(control);
+function tryToReach(control, view = viewportBox()) {
+  const reach = reachInView(control, view);
   if (reach !== undefined) bestReach.set(control, Math.max(reach, bestReach.get(control) ?? reach));
   return bestReach.get(control);
 }

@@ -1,6 +1,6 @@
 // The user's rules for noise that only the app could remove, and how often each matched.
-/* global allElements, allRoots, isVisible, boxOf */
-/* exported useRules, ruleMatches, attributeValue, isRewritten, isMasked, maskBoxes, rewriteText, restoreText */
+/* global parentOf, allElements, allRoots, isVisible, boxOf */
+/* exported useRules, ruleMatches, attributeValue, isRewritten, isMasked, isMaskedWithin, maskBoxes, rewriteText, restoreText */
 
 /**
  * @typedef {object} Rule one of the three is set
@@ -67,6 +67,16 @@ function isMasked(element) {
   const index = rules.findIndex(({ mask }) => mask && element.matches(mask.css));
   matched[index]?.add(element);
   return index >= 0;
+}
+
+/**
+ * Whether it is masked, or lies in something that is.
+ * @param {Element | null} element
+ */
+function isMaskedWithin(element) {
+  if (!rules.some(({ mask }) => mask)) return false;
+  while (element && !isMasked(element)) element = parentOf(element);
+  return element !== null;
 }
 
 function maskBoxes() {

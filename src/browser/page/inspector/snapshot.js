@@ -1,6 +1,6 @@
-// The DOM as text: one node a line, indented by depth.
+// The markup as text: one node a line, indented by depth.
 /* global attributesOf, shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, trackChanges, touchedElements, labelOf, passwords, bullets */
-/* exported snapshot, paintsSomething, unseen */
+/* exported MACHINERY, recordedValue, unshotColours, endlessAnimations, snapshot, paintsSomething, unseen */
 
 /** @typedef {string | { owner: number, depth: number }} Line a frame's lines go where its owner stands */
 
@@ -25,6 +25,16 @@ function recordedValue(element, name, value) {
   return attributeValue(element, name, isPassword ? bullets(value) : value);
 }
 
+/**
+ * @param {Element} element
+ * @returns {Record<string, string>}
+ */
+function unshotColours(element) {
+  if (!SHOTS_LACK_CARET_AND_SCROLLBAR || !element.matches(":root, :focus:read-write")) return {};
+  const style = getComputedStyle(element);
+  return element.matches(":root") ? { scrollbar: style.scrollbarColor } : { caret: style.caretColor };
+}
+
 /** @param {Element} element */
 function liveState(element) {
   /** @type {Record<string, string>} */
@@ -36,10 +46,7 @@ function liveState(element) {
   }
   const field = /** @type {HTMLInputElement} */ (element);
   if (field.validity?.customError) state.validationMessage = field.validationMessage;
-  const style = SHOTS_LACK_CARET_AND_SCROLLBAR && element.matches(":root, :focus:read-write") && getComputedStyle(element);
-  if (style && element.matches(":root")) state.scrollbar = style.scrollbarColor;
-  else if (style) state.caret = style.caretColor;
-  return Object.entries(state).map(([name, value]) => ` .${name}=${JSON.stringify(value)}`).join("");
+  return Object.entries({ ...state, ...unshotColours(element) }).map(([name, value]) => ` .${name}=${JSON.stringify(value)}`).join("");
 }
 
 /** @param {Element} element */
@@ -55,20 +62,18 @@ function openingTag(element) {
 }
 
 /**
- * A shot shows one moment of an endless animation. These lines stand for the rest.
- * @param {Animation[]} animations
+ * A shot shows one moment of an endless animation. These stand for the rest.
+ * @param {Element[]} [within] the default is the whole document
  */
-function endlessAnimations(animations) {
-  /** @type {Map<Element, string[]>} */
-  const lines = new Map();
-  for (const { effect } of new Set(animations)) {
-    if (!(effect instanceof KeyframeEffect) || !effect.target || effect.getTiming().iterations !== Infinity) continue;
+function endlessAnimations(within) {
+  const animations = within?.flatMap((element) => element.getAnimations({ subtree: true })) ?? allRoots().flatMap((root) => root.getAnimations());
+  const endless = [...new Set(animations)].flatMap(({ effect }) => {
+    if (!(effect instanceof KeyframeEffect) || !effect.target || effect.getTiming().iterations !== Infinity) return [];
     const { duration, delay, direction, easing } = effect.getTiming();
-    const frames = effect.getKeyframes().map((frame) => ({ ...frame, offset: undefined, composite: undefined }));
-    const line = `(endless animation${effect.pseudoElement ?? ""} ${duration}ms ${delay}ms ${direction} ${easing} ${JSON.stringify(frames)})`;
-    lines.set(effect.target, [...(lines.get(effect.target) ?? []), line]);
-  }
-  return lines;
+    const frames = JSON.stringify(effect.getKeyframes().map((frame) => ({ ...frame, offset: undefined, composite: undefined })));
+    return { element: effect.target, pseudo: effect.pseudoElement ?? "", timing: `${duration}ms ${delay}ms ${direction} ${easing}`, frames };
+  });
+  return Map.groupBy(endless, ({ element }) => element);
 }
 
 /**
@@ -99,8 +104,7 @@ function byDocumentOrder(one, other) {
 function snapshot(onlyChanges) {
   const [frames, changes] = [frameOwners(), snapshotChanges.take()];
   const touched = onlyChanges && !changes.everything ? [...touchedElements(changes)] : undefined;
-  const animated = touched?.flatMap((element) => element.getAnimations({ subtree: true }));
-  const animations = endlessAnimations(animated ?? allRoots().flatMap((root) => root.getAnimations()));
+  const animations = endlessAnimations(touched);
   currentPasswords = passwords();
   /** @type {Line[]} */
   const lines = [];
@@ -130,7 +134,7 @@ function snapshot(onlyChanges) {
   const writeElement = (element, depth, deep) => {
     if (isMasked(element)) return write(depth, `<${element.localName}> (masked)`);
     write(depth, openingTag(element));
-    for (const line of animations.get(element) ?? []) write(depth + 1, line);
+    for (const { pseudo, timing, frames } of animations.get(element) ?? []) write(depth + 1, `(endless animation${pseudo} ${timing} ${frames})`);
     if (frames.includes(element)) lines.push({ owner: frames.indexOf(element), depth: depth + 1 });
     const shadow = shadowOf(element);
     if (shadow) {

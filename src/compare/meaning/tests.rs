@@ -1,0 +1,71 @@
+use proptest::prelude::*;
+
+use super::meaning;
+
+fn page(lines: &str) -> String {
+    format!("page address=\"/\"\n{}", lines.split('|').map(|line| format!("  {line}\n")).collect::<String>())
+}
+
+#[test]
+fn a_change_reads_as_a_person_would_put_it() {
+    for (old, new, said) in [
+        (r#"button "Close""#, "button", r#"button "Close" lost its name"#),
+        (
+            r#"link "Plans" to="/pricing"|  "Plans""#,
+            r#"link "Plans" to="/prices"|  "Plans""#,
+            r#"link "Plans": /pricing → /prices"#,
+        ),
+        (r#"button "Save"|  "Save""#, r#"button "Send"|  "Send""#, r#"button "Save" is now named "Send""#),
+        (
+            r#"meta "robots" content="index""#,
+            r#"meta "robots" content="noindex""#,
+            r#"meta "robots": index → noindex"#,
+        ),
+        (r#"textbox "Mail" required"#, r#"textbox "Mail""#, r#"textbox "Mail" is no longer required"#),
+        (r#"field name="plan" value="a""#, r#"field name="plan" value="b""#, "field plan: value a → b"),
+        (
+            r#"button "Pay""#,
+            r#"button "Pay" unreachable"#,
+            r#"button "Pay" can no longer be reached by a pointer"#,
+        ),
+        (
+            r#"img "Map" picture="file 1""#,
+            r#"img "Map" picture="file 2""#,
+            r#"image "Map" shows another picture"#,
+        ),
+        (r#"navigation|  "Home""#, r#"banner|  "Home""#, r#"navigation at "Home": role navigation → banner"#),
+        (r#""a"|link "Help" to="/help"|  "Help""#, r#""a""#, r#"link "Help" was removed"#),
+        (r#"main|  "a"|button "Go""#, r#"main|  "a"|  button "Go""#, r#"button "Go" moved into main at "a""#),
+        (r#"button "A"|button "B"|button "C""#, r#"button "B"|button "C"|button "A""#, r#"button "A" moved"#),
+        ("\"a b\"", "\"a\u{a0}b\"", r#"text "a b" → "a\u{a0}b""#),
+    ] {
+        let change = meaning(&page(old), &page(new));
+        assert_eq!((change.reason.as_str(), change.diff.trim_end()), (said, said));
+    }
+}
+
+#[test]
+fn a_long_text_is_told_by_the_words_that_changed() {
+    let text = |word| page(&format!("\"{}{word} end\"", "one two ".repeat(5000)));
+    assert_eq!(
+        meaning(&text("old"), &text("new")).reason,
+        r#"text "…one two one two old end" → "…one two one two new end""#
+    );
+}
+
+#[test]
+fn a_line_of_another_moment_says_so() {
+    let rows = |row| format!("{}#after scrolling\n  \"Row {row}\"\n", page("list"));
+    assert_eq!(meaning(&rows(37), &rows(73)).reason, r#"text "Row 37" → "Row 73" (after scrolling)"#);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(19), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_difference_is_told(sides in prop::array::uniform2(r#"(( {2}){1,2}(list|link "[aé]"|"[aé]")( hidden| to="[x=]"| é=é)?\n){0,5}"#)) {
+        prop_assume!(sides[0] != sides[1]);
+        let change = meaning(&sides[0], &sides[1]);
+        prop_assert!(!change.reason.is_empty() && !change.diff.trim().is_empty());
+    }
+}
