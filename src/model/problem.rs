@@ -45,10 +45,7 @@ impl Problem {
         | Self::Http { address: text, .. }
         | Self::Failed { address: text, .. }
         | Self::Blocked { address: text, .. }) = &mut plain;
-        // Of another site's file only the name is known, so there a hash counts.
-        if !matches!(self, Self::Blocked { .. }) {
-            *text = without_hashes(text).into_owned();
-        }
+        *text = without_hashes(text).into_owned();
         plain
     }
 }

@@ -85,8 +85,7 @@ impl Trial<'_> {
 impl<'a> Comparer<'a> {
     pub fn new(testbed: &'a Testbed, afresh: bool) -> Result<Self> {
         let builds = Builds::new(testbed.sides.each_ref().map(|side| &side.app.build), &testbed.plan.serve)?;
-        let candidate = testbed.pools[Side::Candidate].app();
-        let anchors = Anchors::new([&candidate.build, &candidate.root]);
+        let anchors = Anchors::new(testbed.pools.each_ref().map(|pool| pool.app()));
         let pair = BuildPair::new(testbed)?;
         Ok(Self { testbed, pair, builds, anchors, afresh, confirmed: Mutex::default() })
     }
@@ -192,8 +191,8 @@ impl<'a> Comparer<'a> {
             explanation_key.as_ref().filter(|_| !self.afresh).and_then(|key| store.find(key, |_| true));
         let unexplained = explanation_key.filter(|_| known.is_none());
         let explained: Explained = known.map_or_else(|| Explained::new(store, round), Ok)?;
+        self.anchors.revise(store, &mut part.results, round)?;
         evidence::attach(store, &mut part.results, round, &explained)?;
-        self.anchors.check(store, &mut part.results, round)?;
         let inspections = if unexplained.is_some() { explained.inspections() } else { Default::default() };
         let doubted = Side::BOTH.map(|side| {
             let has_areas = !inspections[side].is_empty();

@@ -24,7 +24,7 @@ const USES: [(&str, &str, &str); 9] = [
         "postMessage(N)",
     ),
     ("<iframe src=frame/ height=30></iframe>", "frame/index.html", "N"),
-    ("<script src=link.js></script>", "target.js", "document.body.dataset.linked = N"),
+    ("<script src=link.js></script>", "target.js", "document.body.title = N"),
     ("<script src='a%20b.js'></script>", "a b.js", "console.error('N')"),
     ("", "unused.txt", "N"),
 ];

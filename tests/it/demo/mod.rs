@@ -51,7 +51,11 @@ fn the_demo_passes_against_itself_three_times() {
 fn one_pixel_and_one_attribute_fail_just_the_captures_that_show_them() {
     let project = project();
     project.replace("seeds/inbox/web/styles/thread.css", "gap: 10px", "gap: 11px");
-    project.replace("seeds/inbox/server/pages.py", "<iframe sandbox", r#"<iframe sandbox referrerpolicy="origin""#);
+    project.replace(
+        "seeds/inbox/server/pages.py",
+        "<iframe sandbox",
+        r#"<iframe sandbox referrerpolicy="origin""#,
+    );
     let status = project.git(&["status", "--porcelain"]);
 
     let run = run_in_chromium(&project, &[]).exits(1).says("gap: 10px → 11px");

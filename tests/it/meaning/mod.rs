@@ -41,7 +41,7 @@ fn sides(config: &str, engine: &str, pages: [&str; 2]) -> Project {
 }
 
 fn compare(project: &Project) -> Run {
-    project.parity(&["--base-build", "old", "--candidate-build", "new"])
+    project.parity(&["--base-build", "old", "--candidate-build", "new", "--no-explore"])
 }
 
 fn compare_table(engine: &str, table: &str) -> (Vec<Vec<String>>, Run) {
@@ -92,7 +92,7 @@ fn exact_compares_all_markup_and_its_acceptances_hold_for_the_meaning() {
 }
 
 #[test]
-fn an_id_that_another_page_links_to_counts_by_its_spelling() {
+fn an_id_that_another_page_links_to_must_stay() {
     let project =
         sides("", "chromium", ["<h2 id=a>One</h2><h2 id=b>Two</h2>", "<h2 id=a>One</h2><h2 id=c>Two</h2>"]);
     project.write("new/other.html", "<a href='index.html#a'>One</a>");
@@ -101,6 +101,16 @@ fn an_id_that_another_page_links_to_counts_by_its_spelling() {
     compare(&project).exits(1).says(r#"the id "b" is gone, and other.html links to it"#);
     project.parity(&["accept"]).exits(0);
     compare(&project).exits(0);
+}
+
+#[test]
+fn a_link_may_follow_another_pages_id_to_a_new_name_but_not_to_a_new_place() {
+    let project = sides("", "chromium", ["<a href=other.html#a>Go</a>", "<a href=other.html#x>Go</a>"]);
+    project.write("old/other.html", "<h2 id=a>One</h2><h2>Two</h2>");
+    compare(project.write("new/other.html", "<h2 id=x>One</h2><h2>Two</h2>")).exits(0);
+    compare(project.write("new/other.html", "<h2>One</h2><h2 id=x>Two</h2>"))
+        .exits(1)
+        .says(r#"link "Go": /other.html#a → /other.html#x"#);
 }
 
 #[test]

@@ -92,6 +92,15 @@ function tabIndexOf(element) {
   return isFocusable(element) ? parseInt(readAttribute(element, "tabindex") ?? "") || 0 : -1;
 }
 
+/**
+ * The parser puts a table's rows in a group, and a script need not. And nobody meets a paragraph with nothing in it.
+ * @param {Element} element
+ * @param {string} role
+ */
+function isIdleRole(element, role) {
+  return role === "rowgroup" || (/^(paragraph|strong|emphasis)$/.test(role) && drawnChildren(element).every((node) => node.nodeValue?.trim() === ""));
+}
+
 function focusedElement() {
   let focused = document.activeElement;
   for (let inner; focused && (inner = shadowOf(focused)?.activeElement); ) focused = inner;
@@ -218,8 +227,7 @@ class MeaningReader {
     this.#tieToGroup(element, facts);
 
     const isMeaningful = name || Object.values(facts).some(Boolean);
-    // The parser puts a table's rows in a group, and a script need not.
-    const kind = (role === "rowgroup" && !isMeaningful ? undefined : role) ?? KINDS_OF_TAGS.get(element.localName) ?? (isMeaningful ? "element" : undefined);
+    const kind = (role && !isMeaningful && isIdleRole(element, role) ? undefined : role) ?? KINDS_OF_TAGS.get(element.localName) ?? (isMeaningful ? "element" : undefined);
     return { kind, subject: name ? `${kind} ${quoted(name)}` : (kind ?? ""), facts, tabIndex };
   }
 

@@ -51,7 +51,7 @@ class Outline {
     const { depth, situation, isJoined } = this.#textLine;
     const text = this.#text.replace(SPACE, " ").replace(/^ | $/g, "");
     const line = this.add(depth, quoted(text) ?? "", situation + (isJoined ? " joined" : ""));
-    line.subject = `text ${quoted(text.slice(0, LONGEST_SUBJECT))}`;
+    line.subject = `text ${quoted(text.length > LONGEST_SUBJECT ? `${text.slice(0, LONGEST_SUBJECT)}…` : text)}`;
     [this.#endsInWord, this.#text] = [!this.#text.endsWith(" "), ""];
   }
 

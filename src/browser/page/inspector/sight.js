@@ -61,7 +61,18 @@ function watchControl(element, index) {
  * @param {number} index
  */
 function watchPicture(element, index) {
-  if (!/cover|none/.test(getComputedStyle(element).objectFit)) watch({ element, index });
+  watch({ element, index });
+}
+
+/**
+ * @param {Element} picture
+ * @param {DOMRect} box
+ */
+function isCropped(picture, { width, height }) {
+  if (!(picture instanceof HTMLImageElement)) return false;
+  const [{ objectFit }, { naturalWidth, naturalHeight }] = [getComputedStyle(picture), picture];
+  if (objectFit === "none") return naturalWidth > width || naturalHeight > height;
+  return objectFit === "cover" && Math.abs((naturalWidth / naturalHeight) * height - width) > 1;
 }
 
 /** @param {Element} element */
@@ -80,6 +91,7 @@ function isPlainToSee(picture, view) {
   if (!part || part.right - part.left < box.width - 1 || (!viewsFollow && part.bottom - part.top < box.height - 1)) return false;
   // One pixel shows the average of any picture.
   if (box.width <= 1 || box.height <= 1 || !picture.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
+  if (isCropped(picture, box)) return false;
   const takesPointer = getComputedStyle(picture).pointerEvents !== "none";
   const root = /** @type {Document | ShadowRoot} */ (picture.getRootNode());
   return [0.2, 0.8].every((share) => {
