@@ -12,6 +12,7 @@ use image::{
     codecs::{gif::GifDecoder, jpeg::JpegDecoder, webp::WebPDecoder},
 };
 
+use super::packed::{self, Samples};
 use crate::model::Digest;
 
 /// 256 MB when decoded.
@@ -37,10 +38,11 @@ impl Image {
         Self { width, height, rgba, low_bytes: Vec::new() }
     }
 
-    /// Decodes a still PNG, JPEG, WebP or GIF.
+    /// Decodes a still PNG, JPEG, WebP or GIF, or a packed screenshot.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let input = Cursor::new(bytes);
         match image::guess_format(bytes) {
+            _ if bytes.starts_with(packed::MAGIC) => Ok(Samples::unpack(bytes)?.into_image()),
             Ok(ImageFormat::Png) => decode_png(bytes),
             Ok(ImageFormat::Jpeg) => decode_with(JpegDecoder::new(input)?),
             Ok(ImageFormat::WebP) => {

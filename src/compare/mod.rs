@@ -4,6 +4,7 @@ mod areas;
 mod explain;
 mod image;
 mod meaning;
+pub mod packed;
 mod pixels;
 mod shots;
 mod styles;

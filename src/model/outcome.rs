@@ -96,6 +96,7 @@ pub struct Shot {
     /// Unique in its capture, and the same on both sides where they scroll alike:
     /// `viewport`, `page 2`, `main.pane 3`.
     pub label: String,
+    /// A PNG, or after a capture's first shot usually the packed form of one.
     pub png: Digest,
     /// `Digest::of_pixels` of the image.
     pub pixels: Digest,

@@ -1,6 +1,6 @@
 //! The store, as the config and the report see it.
 
-use std::path::PathBuf;
+use std::{fs, path::PathBuf};
 
 use anyhow::Result;
 
@@ -29,10 +29,14 @@ impl Files for TreeFiles<'_> {
 
 impl Blobs for Store {
     fn read(&self, blob: Digest) -> Result<Vec<u8>> {
-        self.get(blob)
+        self.original(blob).and_then(|file| fs::read(file).ok()).map_or_else(|| self.get(blob), Ok)
     }
 
     fn local_file(&self, blob: Digest) -> Option<PathBuf> {
-        self.local_path(blob)
+        self.original(blob).or_else(|| self.local_path(blob))
+    }
+
+    fn is_local(&self, blob: Digest) -> bool {
+        Store::is_local(self, blob)
     }
 }

@@ -1,6 +1,6 @@
 //! The images, snapshots and diffs under the output folder.
 //!
-//! A file is named `evidence/parity-DIGEST.EXTENSION` after its content. So no scenario's name reaches a
+//! A file is named `evidence/parity-DIGEST.EXTENSION` after its blob. So no scenario's name reaches a
 //! path, equal images are one file, and a run that changes nothing writes nothing here.
 
 use std::{
@@ -15,6 +15,7 @@ use anyhow::{Context, Result, ensure};
 use super::{
     counted,
     files::{remove, replace},
+    pictures::{is_packed, stands_for, unpacked},
 };
 use crate::model::{
     Digest,
@@ -32,9 +33,12 @@ const EXTENSIONS: [&str; 3] = [IMAGE, SNAPSHOT, DIFF];
 /// Files of passing captures are copied until they add up to this, and hard-linked from there on.
 const COPY_ALLOWANCE: u64 = 32 << 20;
 
+/// A passing capture's packed view is made a PNG only among a report's first files, since each takes some milliseconds.
+const FILES_WORTH_UNPACKING: usize = 32;
+
 /// Where a report's attachments come from.
 pub trait Blobs: Sync {
-    /// The checked bytes, from a remote if need be.
+    /// The checked bytes, from a remote if need be. For a packed screenshot, they may be its PNG's.
     fn read(&self, blob: Digest) -> Result<Vec<u8>>;
 
     /// A file on this machine that holds just those bytes, and is never rewritten in place.
@@ -67,7 +71,7 @@ impl Blobs for Folders {
     fn read(&self, blob: Digest) -> Result<Vec<u8>> {
         let file = self.local_file(blob).with_context(|| format!("no report holds {}", blob.short()))?;
         let bytes = fs::read(&file).with_context(|| format!("cannot read {file:?}"))?;
-        ensure!(Digest::of(&bytes) == blob, "{file:?} is damaged");
+        ensure!(stands_for(&bytes, blob), "{file:?} is damaged");
         Ok(bytes)
     }
 
@@ -169,9 +173,9 @@ impl<'a> Files<'a> {
         }
         let name = file_name(blob, extension);
         let mut present = self.stale.contains(&name)
-            && fs::read(self.folder.join(&name)).is_ok_and(|bytes| Digest::of(bytes) == blob);
+            && fs::read(self.folder.join(&name)).is_ok_and(|bytes| stands_for(&bytes, blob));
         if !present {
-            match self.blobs.read(blob) {
+            match self.blobs.read(blob).and_then(unpacked) {
                 Ok(bytes) => present = self.save(&name, &bytes).map(|()| true)?,
                 Err(error) => self.failures.push(format!("{error:#}")),
             }
@@ -191,10 +195,15 @@ impl<'a> Files<'a> {
     }
 
     fn copy_or_link(&mut self, blob: Digest, name: &str) -> Option<()> {
-        if self.copied >= COPY_ALLOWANCE {
-            return fs::hard_link(self.blobs.local_file(blob)?, self.folder.join(name)).ok();
+        let file = self.blobs.local_file(blob);
+        if file.as_deref().is_some_and(is_packed) {
+            if self.paths.len() >= FILES_WORTH_UNPACKING {
+                return None;
+            }
+        } else if self.copied >= COPY_ALLOWANCE {
+            return fs::hard_link(file?, self.folder.join(name)).ok();
         }
-        let bytes = self.blobs.is_local(blob).then(|| self.blobs.read(blob))?.ok()?;
+        let bytes = self.blobs.is_local(blob).then(|| self.blobs.read(blob))?.and_then(unpacked).ok()?;
         // Making a file costs about as much as copying 64 KiB into it.
         self.copied += (bytes.len() as u64).max(64 << 10);
         self.save(name, &bytes).ok()

@@ -9,6 +9,7 @@ mod groups;
 mod html;
 mod junit;
 mod markdown;
+mod pictures;
 mod progress;
 mod terminal;
 

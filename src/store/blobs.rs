@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Seek, Take, Write},
+    io::{self, Read, Seek, Write},
     path::{Path, PathBuf},
     sync::atomic::Ordering::Relaxed,
 };
@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 use tempfile::NamedTempFile;
 
-use super::{Store, Unavailable, cannot_write, lease::touch};
+use super::{Store, Unavailable, cannot_write, compressed, lease::touch};
 use crate::model::{Digest, tree::Blob};
 
 /// Passes bytes on, and keeps their digest and count.
@@ -51,7 +51,7 @@ pub(super) fn measure(content: impl Read) -> io::Result<Blob> {
     Ok(Blob { digest: hasher.finalize().into(), size: hasher.count() })
 }
 
-fn copy_measured(from: impl Read, to: impl Write) -> io::Result<Blob> {
+pub(super) fn copy_measured(from: impl Read, to: impl Write) -> io::Result<Blob> {
     let mut to = Hashing::new(to, u64::MAX);
     io::copy(&mut io::BufReader::with_capacity(1 << 16, from), &mut to)?;
     Ok(to.blob())
@@ -73,12 +73,26 @@ impl Store {
 
     /// Stores a file's content. It is read every time: a size and a time don't prove it unchanged.
     pub fn put_file(&self, path: impl AsRef<Path>) -> Result<Blob> {
-        let path = path.as_ref();
+        self.take_file(path.as_ref(), true)
+    }
+
+    /// The same, for a file that a report may link to.
+    pub fn put_file_as_it_is(&self, path: impl AsRef<Path>) -> Result<Blob> {
+        self.take_file(path.as_ref(), false)
+    }
+
+    fn take_file(&self, path: &Path, may_compress: bool) -> Result<Blob> {
         let unreadable = || format!("can't read {}", path.display());
         let mut file = File::open(path).with_context(unreadable)?;
         let blob = measure(&file).with_context(unreadable)?;
         if self.claim([blob.digest]) {
             return Ok(blob);
+        }
+        if may_compress && blob.size >= compressed::SMALLEST {
+            file.rewind().with_context(unreadable)?;
+            if self.put_compressed(blob.digest, &file)? {
+                return Ok(blob);
+            }
         }
         // The copy is named by its own digest, since the file may have changed meanwhile.
         file.rewind().with_context(unreadable)?;
@@ -118,19 +132,29 @@ impl Store {
         self.copy_into(digest, &file, path)
     }
 
-    /// The read-only file that holds a blob, if it is on this machine. Its content is not checked.
+    /// The read-only file that holds a blob, if it is on this machine and not compressed. It is not checked.
     pub fn local_path(&self, digest: Digest) -> Option<PathBuf> {
-        Some(self.entry("blobs", digest)).filter(|path| path.exists())
+        let is_plain = |file| !compressed::is_compressed(&file, digest);
+        Some(self.entry("blobs", digest)).filter(|path| File::open(path).is_ok_and(is_plain))
+    }
+
+    /// Whether reading a blob would download nothing.
+    pub fn is_local(&self, digest: Digest) -> bool {
+        self.entry("blobs", digest).exists()
     }
 
     /// A blob that is too large to hold in memory, once it has been checked.
-    pub(super) fn open_checked(&self, digest: Digest) -> Result<Take<File>> {
+    pub(super) fn open_checked(&self, digest: Digest) -> Result<Box<dyn Read + Send>> {
         let is_whole = measure(self.open_blob(digest)?).is_ok_and(|blob| blob.digest == digest);
         if is_whole { self.open_blob(digest) } else { Err(self.lose(digest)) }
     }
 
     pub(super) fn copy_into(&self, digest: Digest, file: &File, path: &Path) -> Result<()> {
         let copied = copy_measured(self.open_blob(digest)?, file);
+        // A damaged frame fails the copy as a full disk does.
+        if copied.is_err() && !self.borrowed.has(digest) && !self.is_whole(digest) {
+            return Err(self.lose(digest));
+        }
         let copied = copied.with_context(|| format!("can't write {}", path.display()))?;
         if copied.digest == digest { Ok(()) } else { Err(self.lose(digest)) }
     }
@@ -144,18 +168,18 @@ impl Store {
     }
 
     pub(super) fn is_whole(&self, digest: Digest) -> bool {
-        File::open(self.entry("blobs", digest)).and_then(measure).is_ok_and(|blob| blob.digest == digest)
+        self.open_stored(digest).and_then(measure).is_ok_and(|blob| blob.digest == digest)
     }
 
-    fn open_blob(&self, digest: Digest) -> Result<Take<File>> {
+    fn open_blob(&self, digest: Digest) -> Result<Box<dyn Read + Send>> {
         if self.borrowed.has(digest) {
-            return self.borrowed.open(digest).ok_or_else(|| self.lose(digest));
+            return Ok(Box::new(self.borrowed.open(digest).ok_or_else(|| self.lose(digest))?));
         }
         let path = self.entry("blobs", digest);
         if let Some(remote) = self.remote.as_ref().filter(|_| !path.exists()) {
             remote.fetch_blob(self, digest);
         }
-        File::open(path).map(|file| file.take(u64::MAX)).map_err(|_| self.lose(digest))
+        self.open_stored(digest).map_err(|_| self.lose(digest))
     }
 
     /// Drops a blob that proved wrong. Should another run have just mended it, that run heals too.
@@ -168,6 +192,19 @@ impl Store {
         self.wary.store(true, Relaxed);
         let _ = fs::remove_file(self.entry("blobs", digest));
         Unavailable(digest).into()
+    }
+
+    /// Keeps the file that a blob was packed from until this process ends, which spares a report the unpacking.
+    pub fn keep_original(&self, packed: Digest, file: &Path) -> Result<()> {
+        let mut draft = self.draft()?;
+        let mut keep = || io::copy(&mut File::open(file)?, draft.as_file_mut());
+        keep().map_err(|error| cannot_write(&self.root, error))?;
+        draft.persist(self.lease.scratch().join(packed.to_string()))?;
+        Ok(())
+    }
+
+    pub fn original(&self, packed: Digest) -> Option<PathBuf> {
+        Some(self.lease.scratch().join(packed.to_string())).filter(|path| path.exists())
     }
 
     pub(super) fn draft(&self) -> Result<NamedTempFile> {

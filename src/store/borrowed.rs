@@ -73,7 +73,7 @@ impl Store {
     }
 
     pub(super) fn keep_if_borrowed(&self, blob: Digest) -> Result<()> {
-        let file = self.borrowed.open(blob).filter(|_| self.local_path(blob).is_none());
+        let file = self.borrowed.open(blob).filter(|_| !self.is_local(blob));
         file.map_or(Ok(()), |file| self.put_reader(file).map(drop))
     }
 }

@@ -7,6 +7,7 @@
 mod archive;
 mod blobs;
 mod borrowed;
+mod compressed;
 mod folders;
 mod key;
 mod last_run;

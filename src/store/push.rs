@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs::File,
     path::Path,
 };
 
@@ -112,7 +111,7 @@ impl Store {
         if (there && !force) || !(self.claim([blob]) && self.is_whole(blob)) {
             return Ok(if there { Upload::AlreadyThere } else { Upload::NothingToSend });
         }
-        let content = File::open(self.entry("blobs", blob))?;
+        let content = self.open_stored(blob)?;
         Ok(Upload::Sent { bytes: bucket.upload(blob_object(blob), content).await? })
     }
 }

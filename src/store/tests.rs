@@ -215,3 +215,26 @@ fn a_miss_names_the_input_that_changed() {
     first.finish().unwrap();
     assert_eq!(run().explain(&key("/other")), "steps changed");
 }
+
+#[test]
+fn a_compressed_file_reads_back_and_any_damage_to_it_is_noticed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, copy, text) = (folder.path().join("file"), folder.path().join("copy"), "words ".repeat(2000));
+    fs::write(&file, &text).unwrap();
+    let store = Store::at(folder.path().join("store")).unwrap();
+    let digest = store.put_file(&file).unwrap().digest;
+    let (entry, stored) = (store.entry("blobs", digest), fs::read(store.entry("blobs", digest)).unwrap());
+    assert!(stored.len() < text.len() / 10);
+    assert_eq!(store.get(digest).unwrap(), text.as_bytes());
+    assert_eq!(store.local_path(digest), None);
+    assert!(store.verify().unwrap().damaged.is_empty());
+
+    for length in 0..stored.len() {
+        let _ = fs::remove_file(&entry);
+        fs::write(&entry, &stored[..length]).unwrap();
+        assert!(store.copy_to(digest, &copy).unwrap_err().is::<super::Unavailable>(), "cut at {length}");
+    }
+    // As a released parity wrote it.
+    store.put_file_as_it_is(&file).unwrap();
+    assert_eq!(fs::read(store.local_path(digest).unwrap()).unwrap(), store.get(digest).unwrap());
+}

@@ -26,6 +26,13 @@ impl Blobs {
         Ok(digest)
     }
 
+    /// Leaves the PNG beside it, for this run's report.
+    pub fn put_packed(&self, packed: &[u8], png: &[u8]) -> io::Result<Digest> {
+        let digest = self.put(packed)?;
+        fs::write(self.0.join(format!("{digest}.png")), png)?;
+        Ok(digest)
+    }
+
     pub fn get(&self, digest: Digest) -> io::Result<Vec<u8>> {
         fs::read(self.0.join(digest.to_string()))
     }

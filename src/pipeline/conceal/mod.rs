@@ -78,7 +78,7 @@ impl Concealer {
             for snapshot in sides.into_iter().flatten() {
                 let original = snapshot.blob;
                 // A passing capture's snapshot is written only if it needs no download.
-                let is_written = check.status != Status::Pass || store.local_path(original).is_some();
+                let is_written = check.status != Status::Pass || store.is_local(original);
                 if is_written && !copies.contains_key(&original) {
                     let concealed = self.values.replace(&String::from_utf8(store.get(original)?)?);
                     copies.insert(original, store.put(concealed)?);

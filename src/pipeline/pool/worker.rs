@@ -102,8 +102,15 @@ impl Worker {
         let known: BTreeSet<_> = job.known_shots.values().flatten().map(|shot| shot.png).collect();
         for digest in &outcome.blobs().collect::<BTreeSet<_>>() - &known {
             let file = self.left(&format!("blobs/{digest}"), fs::Metadata::is_file)?;
-            ensure!(store.put_file(&file)?.digest == digest, "a worker's {file} is not what its name says");
+            ensure!(
+                store.put_file_as_it_is(&file)?.digest == digest,
+                "a worker's {file} is not what its name says"
+            );
             fs::remove_file(file)?;
+            if let Ok(original) = self.left(&format!("blobs/{digest}.png"), fs::Metadata::is_file) {
+                store.keep_original(digest, original.as_ref())?;
+                fs::remove_file(original)?;
+            }
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ use super::{
     page::Page,
 };
 use crate::{
-    compare::Image,
+    compare::{Image, packed::Samples},
     model::{
         job::{Inspect, Job},
         outcome::Shot,
@@ -40,6 +40,7 @@ pub struct Camera {
 pub struct Picture {
     pub png: Vec<u8>,
     pub image: Image,
+    packed: Option<Vec<u8>>,
     /// Where the image starts in the viewport's screenshot.
     origin: [i32; 2],
 }
@@ -79,14 +80,17 @@ impl Camera {
             self.shots.push(known.clone());
             return Ok(());
         }
-        let Some(Picture { png, image, origin }) = self.picture(page, frames).await? else { return Ok(()) };
+        let Some(Picture { png, image, packed, origin }) = self.picture(page, frames).await? else {
+            return Ok(());
+        };
         tracing::debug!("shot {label}");
         self.colours.insert(pixels::only_colour(&image));
         let asked = self.inspections.iter().filter(|inspect| inspect.shot == label);
         let areas: Vec<_> = asked.flat_map(|inspect| inspect.areas.clone()).collect();
         self.shots.push(Shot {
             label,
-            png: self.blobs.put(&png)?,
+            png: packed
+                .map_or_else(|| self.blobs.put(&png), |packed| self.blobs.put_packed(&packed, &png))?,
             pixels: image.digest(),
             width: image.width,
             height: image.height,
@@ -112,6 +116,13 @@ impl Camera {
             inspector.call::<()>(&frame.id, "unpose", json!([])).await?;
         }
 
+        if self.crop.is_none()
+            && masks.is_empty()
+            && let Some(samples) = self.samples_to_pack(&png)
+        {
+            let packed = Some(samples.pack()?);
+            return Ok(Some(Picture { png, image: samples.into_image(), packed, origin: [0, 0] }));
+        }
         let (mut image, mut origin) = (Image::decode(&png)?, [0, 0]);
         masks.iter().for_each(|mask| pixels::mask(&mut image, *mask));
         if let Some(frame) = &self.crop {
@@ -123,7 +134,13 @@ impl Camera {
         if self.crop.is_some() || !masks.is_empty() {
             png = image.encode();
         }
-        Ok(Some(Picture { png, image, origin }))
+        let packed = self.samples_to_pack(&png).map(|samples| samples.pack()).transpose()?;
+        Ok(Some(Picture { png, image, packed, origin }))
+    }
+
+    /// The first view stays a PNG, which every report can show at no cost.
+    fn samples_to_pack(&self, png: &[u8]) -> Option<Samples> {
+        if self.shots.is_empty() { None } else { Samples::of_png(png) }
     }
 
     /// Whether all its shots show an empty page. One that is filled with a colour on purpose is not empty.
