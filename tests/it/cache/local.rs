@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{alter, files_in, site, work};
-use crate::support::{BINARY, Project};
+use crate::support::{BINARY, Project, noise};
 
 fn flip_a_bit(mut bytes: Vec<u8>) -> Vec<u8> {
     let middle = bytes.len() / 2;
@@ -85,7 +85,7 @@ fn a_killed_run_leaves_no_wrong_entry() {
 #[test]
 fn a_full_disk_is_an_error_and_leaves_no_wrong_entry() {
     let project = site();
-    project.write("src/video", vec![7; 3 << 20]);
+    project.write("src/video", noise(3 << 20, 0));
     let script = r#"mkdir -p "$XDG_CACHE_HOME" && mount -t tmpfs -o size=2m small "$XDG_CACHE_HOME" || exit 9
         "$0"; test $? = 2 && "$0" cache verify"#;
     let run = project.finish(project.command("unshare").args(["-Urm", "sh", "-c", script, BINARY]));

@@ -4,14 +4,14 @@ use std::{cell::Cell, fs, io::Write};
 
 use parity::{pipeline::source::Sources, store::Store};
 
-use crate::support::Project;
+use crate::support::{Project, noise};
 
 const LARGE: usize = 5 << 20;
 
 fn with_dump(config: &str) -> Project {
     let project = Project::new();
     project.write("parity.toml", config).write("index.html", "<h1>One</h1>").commit();
-    project.write("dump.sql", vec![1; LARGE]);
+    project.write("dump.sql", noise(LARGE, 1));
     project
 }
 
@@ -20,7 +20,7 @@ fn it_is_not_copied_into_the_store_even_if_a_build_sees_it() {
     for config in ["", "[build]\ncommand = 'if test -e dump.sql; then wc -c dump.sql > size; fi'"] {
         let project = with_dump(config);
         for edit in [2, 3] {
-            project.write("dump.sql", vec![edit; LARGE]).parity(&["run", "--save-seed", "../seed"]).exits(0);
+            project.write("dump.sql", noise(LARGE, edit)).parity(&["run", "--save-seed", "../seed"]).exits(0);
         }
         let stored = Store::at(project.beside("cache/parity")).unwrap().usage().bytes;
         assert!(stored < LARGE as u64, "{stored} bytes with {config:?}");

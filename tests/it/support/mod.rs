@@ -176,3 +176,10 @@ impl Run {
 fn result_name(result: &Value) -> String {
     ["scenario", "profile", "name", "layer"].map(|key| result[key].as_str().unwrap()).join("/")
 }
+
+/// Bytes that don't compress, so they take their whole size in the store.
+pub fn noise(length: usize, seed: u8) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    blake3::Hasher::new().update(&[seed]).finalize_xof().fill(&mut bytes);
+    bytes
+}
