@@ -64,6 +64,7 @@ class Bench:
     browser: str
     pages: int | None
     with_playwright: bool
+    flags: list[str]
 
     def fetch(self) -> None:
         shutil.copytree(ROOT / "benches/playwright", self.work, dirs_exist_ok=True)
@@ -93,7 +94,7 @@ class Bench:
         return self.parity_in(run, "--base-build", old, "--candidate-build", new)
 
     def parity_in(self, run: Path, *arguments: str | Path) -> Timed:
-        command = [self.binary, "run", *arguments]
+        command = [self.binary, "run", *arguments, *self.flags]
         peaks: dict[str, float] = {}
         done = threading.Event()
 

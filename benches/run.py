@@ -123,6 +123,7 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=1, help="give the median of this many runs")
     parser.add_argument("--pages", type=int, help="at most this many pages a site, to try the benchmark")
     parser.add_argument("--no-playwright", action="store_true", help="time parity alone")
+    parser.add_argument("--no-explore", action="store_true", help="give parity that flag")
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
@@ -132,7 +133,8 @@ def main() -> None:
         )
 
     work, binary = options.work.resolve(), options.parity.resolve()
-    bench = Bench(work, binary, options.browser, options.pages, with_playwright=not options.no_playwright)
+    flags = ["--no-explore"] if options.no_explore else []
+    bench = Bench(work, binary, options.browser, options.pages, not options.no_playwright, flags)
     bench.fetch()
     print("| Work | Playwright | parity | Faster by | Peak memory, parity / worker |\n|---|---|---|---|---|")
     for part in options.parts or PARTS:

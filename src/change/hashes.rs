@@ -20,8 +20,8 @@ use crate::model::Digest;
 const SHORTEST_HASH: usize = 8;
 /// Two hashes that begin or end with this many equal characters are words or numbers.
 const TELLING_OVERLAP: usize = 4;
-/// Past this many equally likely pairs, reading them all would cost more than it saves.
-const MOST_PAIRS_READ: usize = 100_000;
+/// Past this many possible pairs, weighing them all would cost more than it saves.
+const MOST_PAIRS: usize = 100_000;
 
 type Words = Arc<HashSet<Digest>>;
 
@@ -49,7 +49,7 @@ pub fn pair(builds: [&Files; 2], contents: &Contents) -> BTreeMap<String, String
         let mut rivals = BTreeMap::<&str, usize>::new();
         guesses.iter().flat_map(|guess| guess.paths).for_each(|path| *rivals.entry(path).or_default() += 1);
         let is_sole = |guess: &Guess| guess.paths.iter().all(|path| rivals[path] == 1);
-        if guesses.len() > MOST_PAIRS_READ {
+        if guesses.len() > MOST_PAIRS {
             guesses.retain(is_sole);
         }
         guesses
@@ -81,7 +81,15 @@ fn guesses_by_length(builds: [&Files; 2]) -> BTreeMap<usize, Vec<Guess<'_>>> {
     }
     let mut guesses = BTreeMap::<_, Vec<_>>::new();
     for [gone, come] in by_shape.values() {
-        for guess in gone.iter().flat_map(|old| come.iter().filter_map(|new| Guess::of([old, new]))) {
+        let rivals = |old: &str| match gone.len() * come.len() {
+            ..=MOST_PAIRS => &come[..],
+            // Sorted, the names that begin as this one does are its neighbours.
+            _ => {
+                let at = come.partition_point(|new| *new < old);
+                &come[at.saturating_sub(1)..come.len().min(at + 1)]
+            }
+        };
+        for guess in gone.iter().flat_map(|old| rivals(old).iter().filter_map(|new| Guess::of([old, new]))) {
             guesses.entry(guess.hashes.iter().map(|[old, _]| old.len()).sum()).or_default().push(guess);
         }
     }
@@ -181,6 +189,16 @@ mod tests {
         ] {
             assert_eq!(paired(&[old], &[new]), [""; 0], "{old}");
         }
+    }
+
+    #[test]
+    fn thousands_of_like_names_are_paired() {
+        let names = |side| {
+            Vec::from_iter((1000..4000).map(|n| format!("p{n}-{}.js", Digest::of_value(&(side, n)).short())))
+        };
+        let [old, new] = [0, 1].map(names);
+        let [old, new] = [&old, &new].map(|names| Vec::from_iter(names.iter().map(String::as_str)));
+        assert!(paired(&old, &new).len() > 2990);
     }
 
     #[test]

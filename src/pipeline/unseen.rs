@@ -59,9 +59,10 @@ pub fn report(pair: &BuildPair, plan: &Plan, runs: &[Runs], report: &mut Report)
 
 /// Each shard may have built the sides for itself, with other hashes in their names.
 fn ids(pair: &BuildPair) -> Vec<Digest> {
-    let mut counts = BTreeMap::new();
+    let (mut counts, mut files) = (BTreeMap::new(), BTreeMap::new());
     let id = |piece: &Piece| {
-        let place = Digest::of_value(&(pair.without_hashes(&piece.file), &piece.label, piece.positions));
+        let file = files.entry(piece.file.clone()).or_insert_with(|| pair.without_hashes(&piece.file));
+        let place = Digest::of_value(&(file, &piece.label, piece.positions));
         Digest::of_value(&(place, *counts.entry(place).and_modify(|count| *count += 1).or_insert(0)))
     };
     pair.change().pieces().iter().map(id).collect()

@@ -1,7 +1,10 @@
 //! Keeps what it takes to put a request to another build's server, and to compare the answers.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
 use hyper::HeaderMap;
+use regex::bytes::Regex;
 
 use super::{
     body::describe,
@@ -36,9 +39,15 @@ pub fn wants_answer(entry: &Entry) -> bool {
     })
 }
 
-/// A body that can't be written costs only a saving.
+/// A body that isn't stored costs only a saving.
 pub fn store(entry: &Entry, body: &[u8], blobs: &Blobs) {
-    if wants_answer(entry) && body.len() <= LONGEST_STORED && blobs.put(body).is_ok() {
+    static PASSWORD_FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)<input[^>]*type=["']?password|"passw\w*"\s*:\s*""#).expect("a valid pattern")
+    });
+    let is_script = entry.update(|exchange| exchange.kind == RequestKind::Script);
+    let may_hold_password = || !is_script && PASSWORD_FIELD.is_match(body);
+    if wants_answer(entry) && body.len() <= LONGEST_STORED && !may_hold_password() && blobs.put(body).is_ok()
+    {
         describe(entry, |answer| answer.stored = true);
     }
 }

@@ -67,8 +67,10 @@ fn a_version_or_a_checksum_may_follow_its_file_and_must() {
 #[test]
 fn reuse_carries_from_build_to_build_and_no_cache_captures_all() {
     let page = ("a.html", "<h1>A</h1><script src=a.js></script>");
-    let project =
-        twins("", &[page, ("a.js", "function idle() { return 0 }\ndocument.title = (() => 'one')()")]);
+    // A script that is just as long as a snippet of parity's own counts as wholly run.
+    let script =
+        format!("function idle() {{ return 0 }}\ndocument.title = (() => 'one')(){}", " ".repeat(2000));
+    let project = twins("", &[page, ("a.js", &script)]);
     compare(&project, &[]).exits(0);
     for (old, new) in [("return 0", "return 10"), ("return 10", "return 200")] {
         project.replace("old/a.js", old, new).replace("new/a.js", old, new);
