@@ -65,7 +65,9 @@ def shell(command: str, folder: Path) -> None:
     path = f"{folder.parent}/node_modules/.bin:{ROOT}/.tools/node/bin:{os.environ['PATH']}"
     quiet = {"NEXT_TELEMETRY_DISABLED": "1", "STORYBOOK_DISABLE_TELEMETRY": "1"}
     environment = os.environ | quiet | {"PATH": path}
-    done = subprocess.run(["sh", "-c", command], cwd=folder, env=environment, capture_output=True, check=False)
+    done = subprocess.run(
+        ["sh", "-c", command], cwd=folder, env=environment, capture_output=True, check=False
+    )
     if done.returncode:
         raise SystemExit(f"{command} failed:\n{(done.stdout + done.stderr).decode()}")
 
@@ -84,10 +86,11 @@ def write(work: Path, name: str, files: dict[str, str]) -> Path:
     return apps / name
 
 
-def component(name: str, folder: str = "src") -> dict[str, str]:
+def component(name: str) -> dict[str, str]:
+    colour = name.encode().hex()[:6]
     return {
-        f"{folder}/{name}.module.css": f".box {{ padding: {len(name)}px }}\n.title {{ color: #{name.encode().hex()[:6]} }}\n",
-        f"{folder}/{name}.jsx": f""""use client";
+        f"src/{name}.module.css": f".box {{ padding: {len(name)}px }}\n.title {{ color: #{colour} }}\n",
+        f"src/{name}.jsx": f""""use client";
 import {{ useState }} from "react";
 import styles from "./{name}.module.css";
 
@@ -113,7 +116,7 @@ def routes(*, lazy: bool) -> dict[str, str]:
     line = 'const {0} = lazy(() => import("./{0}.jsx"));' if lazy else 'import {0} from "./{0}.jsx";'
     imports = "\n".join(line.format(name) for name in ROUTES)
     return components(ROUTES) | {
-        "index.html": '<!doctype html><div id="root"></div><script type="module" src="/src/main.jsx"></script>',
+        "index.html": "<!doctype html><div id=root></div><script type=module src=/src/main.jsx></script>",
         "vite.config.mjs": VITE,
         "webpack.config.js": WEBPACK,
         "src/main.jsx": f"""import {{ lazy, Suspense }} from "react";
@@ -132,10 +135,13 @@ createRoot(document.getElementById("root")).render(<App />);
 def storybook() -> dict[str, str]:
     files = components(list(STORIES)) | {
         "vite.config.mjs": VITE,
-        ".storybook/main.mjs": 'export default { framework: "@storybook/react-vite", stories: ["../src/*.stories.js"] };',
+        ".storybook/main.mjs": 'export default { framework: "@storybook/react-vite", '
+        'stories: ["../src/*.stories.js"] };',
     }
     for name, count in STORIES.items():
-        stories = (f'export const Kind{kind} = {{ args: {{ label: "{name} {kind}" }} }};\n' for kind in range(count))
+        stories = (
+            f'export const Kind{kind} = {{ args: {{ label: "{name} {kind}" }} }};\n' for kind in range(count)
+        )
         head = f'import {name} from "./{name}.jsx";\nexport default {{ component: {name} }};\n'
         files[f"src/{name}.stories.js"] = head + "".join(stories)
     return files

@@ -26,7 +26,9 @@ class App:
         apps.shell(self.command, self.source)
         return shutil.copytree(self.source / self.output, to, symlinks=True)
 
-    def time_edits(self, bench: Bench, run: Path, edits: dict[str, tuple[str, tuple[str, str]]]) -> Iterator[Row]:
+    def time_edits(
+        self, bench: Bench, run: Path, edits: dict[str, tuple[str, tuple[str, str]]]
+    ) -> Iterator[Row]:
         """By its row's name, each edit is a file, with a text and what replaces it."""
         old = self.build(run / "old")
         (run / "parity.toml").write_text(self.config)
@@ -87,9 +89,17 @@ def one_bundle(bench: Bench, run: Path) -> Iterator[Row]:
 def next_readme(bench: Bench, run: Path) -> Iterator[Row]:
     command = "next build && cp -R .next/static .next/standalone/next/.next/"
     serve = '[serve]\ncommand = "node next/server.js"\nenv = { HOSTNAME = "127.0.0.1" }\n'
-    app = App(apps.write(bench.work, "next", apps.next_app()), command, ".next/standalone", pages(apps.VIEWS) + serve)
+    app = App(
+        apps.write(bench.work, "next", apps.next_app()),
+        command,
+        ".next/standalone",
+        pages(apps.VIEWS) + serve,
+    )
     name = f"Next.js, {len(apps.VIEWS)} pages"
-    edits = {f"{name}, its README": ("README.md", ("Shop", "Store")), f"{name}, one's component": ("src/Cart.jsx", HEADING)}
+    edits = {
+        f"{name}, its README": ("README.md", ("Shop", "Store")),
+        f"{name}, one's component": ("src/Cart.jsx", HEADING),
+    }
     yield from app.time_edits(bench, run, edits)
 
 

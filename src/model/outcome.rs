@@ -37,7 +37,10 @@ impl Outcome {
 
     /// The blobs that say in words what the pages held.
     pub fn texts(&self) -> impl Iterator<Item = Digest> {
-        self.captures.iter().map(|capture| capture.dom).chain(self.footprint.offers)
+        self.captures
+            .iter()
+            .flat_map(|capture| [capture.dom].into_iter().chain(capture.meaning))
+            .chain(self.footprint.offers)
     }
 
     /// Every blob that this outcome names.

@@ -143,6 +143,12 @@ impl Carry<'_> {
             let address = [old.address.clone(), new.address.clone()];
             let body = Body { name: name.into(), address, digests, role, is_edited };
             let may_stand = match role {
+                // A snapshot names these by their digests.
+                _ if matches!(old.kind, RequestKind::Image | RequestKind::Check)
+                    && digests[0] != digests[1] =>
+                {
+                    false
+                }
                 Role::Page if !versions.is_empty() => self.differs_only_by(versions, digests),
                 _ if versions.are_named_in(digests, self.contents) => false,
                 Role::Page | Role::Data => !is_edited,
