@@ -103,7 +103,7 @@ fn changes(old: &Node, new: &Node) -> Vec<String> {
         return Vec::new();
     }
     let (subject, mut sentences) = (old.subject(), Vec::new());
-    if old.kind != new.kind {
+    if old.family() != new.family() {
         sentences.push(format!("{subject}: role {} → {}", old.kind, new.kind));
     } else if old.name != new.name {
         let parts = changed_parts(&old.name, &new.name).into_iter();

@@ -76,6 +76,11 @@ impl<'a> Node<'a> {
         Self { line, section, parent, kind, name, facts, first_words: None }
     }
 
+    /// Its kind, but one for images with and without a name.
+    pub fn family(&self) -> &'a str {
+        if self.kind == "decoration" { "img" } else { self.kind }
+    }
+
     /// Its name, or else the first words in it.
     pub fn words(&self) -> String {
         self.first_words.clone().filter(|_| self.name.is_empty()).unwrap_or_else(|| shortened(&self.name))
@@ -83,7 +88,11 @@ impl<'a> Node<'a> {
 
     /// What a person would call it.
     pub fn subject(&self) -> String {
-        let kind = if self.kind == "img" { "image" } else { self.kind };
+        let kind = match self.kind {
+            "img" => "image",
+            "decoration" => "decorative image",
+            kind => kind,
+        };
         match (self.facts.get("name"), &self.first_words) {
             _ if !self.name.is_empty() => format!("{kind} \"{}\"", shortened(&self.name)),
             _ if self.kind == "page" => {

@@ -48,7 +48,7 @@ impl Pairs {
             // The name of metadata says what it is, and no other stands for it.
             let may_change = |node: &Node| !matches!(node.kind, "meta" | "relation" | "data");
             pairs.join_by([old, new], ranges.clone(), |node| {
-                may_change(node).then_some((node.section, node.kind))
+                may_change(node).then_some((node.section, node.family()))
             });
             let is_element = |node: &Node| node.kind != TEXT && may_change(node);
             pairs.join_by([old, new], ranges, |node| is_element(node).then(|| (node.section, node.words())));

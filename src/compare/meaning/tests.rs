@@ -37,6 +37,7 @@ fn a_change_reads_as_a_person_would_put_it() {
         (r#""a"|link "Help" to="/help"|  "Help""#, r#""a""#, r#"link "Help" was removed"#),
         (r#"main|  "a"|button "Go""#, r#"main|  "a"|  button "Go""#, r#"button "Go" moved into main at "a""#),
         (r#"button "A"|button "B"|button "C""#, r#"button "B"|button "C"|button "A""#, r#"button "A" moved"#),
+        (r#"decoration picture="x""#, r#"img "Map" picture="x""#, r#"decorative image is now named "Map""#),
         ("\"a b\"", "\"a\u{a0}b\"", r#"text "a b" → "a\u{a0}b""#),
     ] {
         let change = meaning(&page(old), &page(new));

@@ -41,7 +41,7 @@ fn steps_reasons_errors_logs_and_snapshots_show_the_name() {
           {{ expect = "body", lacks = "{{token}}" }},
         ]"#
     ));
-    let run = project.write("site/index.html", "<h1>Changed</h1>").parity(&[]).exits(1);
+    let run = project.write("site/index.html", "<h1>Changed</h1>Key: ").parity(&[]).exits(1);
     assert_concealed(&project, &run);
     assert!(project.read(".parity/report/report.md").contains("window.pin = {pin}"));
     for (layer, shown) in [("behaviour", "/?token={token}"), ("dom", "{token}")] {

@@ -38,7 +38,7 @@ fn a_release_of_sb_admin_gives_a_report_of_what_changed() {
     assert_eq!(failures_of("login.html"), ["login.html/desktop/page/pixels"]);
 
     let diff = run.result("blank.html", "dom")["evidence"]["diff"].as_str().unwrap();
-    assert!(diff.lines().any(|line| line.starts_with('+') && line.contains(r#"alt="...""#)), "{diff}");
+    assert!(diff.contains(r#"decorative image is now named "...""#), "{diff}");
     let views = run.result("index.html", "pixels")["evidence"]["views"].as_array().unwrap();
     let changed = views.iter().find(|view| view["differing_pixels"] != 0).expect("the footer's year changed");
     for side in ["reference", "candidate", "diff"] {
