@@ -8,7 +8,10 @@ mod obstacle;
 mod shown;
 mod versions;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use self::answers::{Body, Role};
 pub use self::{answers::answers_of_files, obstacle::Obstacle, versions::Versions};
@@ -111,7 +114,9 @@ impl Carry<'_> {
             loaded.push([file(0)?, file(1)?]);
         }
         let other_texts = Vec::from_iter(other_texts.iter().map(String::as_str));
-        script::carry(&loaded, used, &self.pairing.renames, &other_texts).map_err(|touch| {
+        let words = LazyCell::new(|| self.shown_words());
+        let shows = |word: &str| words.as_ref().is_none_or(|words| words.contains(word));
+        script::carry(&loaded, used, &self.pairing.renames, &other_texts, &shows).map_err(|touch| {
             let script = scripts.iter().find(|script| script.name == touch.file).unwrap_or(edited);
             script.obstacle().at(touch.label, touch.positions)
         })

@@ -1,5 +1,7 @@
 //! Refuses an outcome that shows a name or a position which the new build would show otherwise.
 
+use std::collections::HashSet;
+
 use aho_corasick::AhoCorasick;
 use serde_json::json;
 
@@ -31,6 +33,19 @@ const ENGINE_ERRORS: [&str; 8] = [
 const SHORTEST_TELLING_VERSION: usize = 3;
 
 impl Carry<'_> {
+    /// The words of its texts, errors, effects and writes. `None` if a snapshot is no longer in the cache.
+    pub(super) fn shown_words(&self) -> Option<HashSet<String>> {
+        let Outcome { captures, footprint, .. } = self.outcome;
+        let writes = footprint.exchanges.iter().filter_map(|exchange| exchange.body.as_ref());
+        let problems = Vec::from_iter(self.outcome.problems());
+        let mut text = json!([problems, footprint.effects, Vec::from_iter(writes)]).to_string();
+        for capture in captures {
+            text += &String::from_utf8_lossy(&self.contents.bytes(capture.compared_dom())?);
+        }
+        let is_in_a_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '$');
+        Some(text.split(|letter| !is_in_a_name(letter)).map(Into::into).collect())
+    }
+
     pub(super) fn check_shown(&self, bodies: &[Body], versions: &Versions) -> Result<(), Obstacle> {
         let scripts = || bodies.iter().filter(|body| body.role == Role::Script);
         // A stack trace has lines and columns.

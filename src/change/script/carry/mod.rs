@@ -29,11 +29,13 @@ use crate::{
 /// `loaded` has every script that the job loaded, changed or not, old and new. `other_texts` has whatever else
 /// may import one of them, from the old build: inline scripts and import maps, or simply whole documents. Mere
 /// `src` and `href` attributes are best left out, since all exports of a module that is named there must stay.
+/// `shows` says whether the job showed or sent a word.
 pub fn carry(
     loaded: &[[ScriptFile; 2]],
     used: &ScriptUse,
     renames: &Renames,
     other_texts: &[&str],
+    shows: &dyn Fn(&str) -> bool,
 ) -> Result<ScriptUse, Touch> {
     if loaded
         .iter()
@@ -47,6 +49,7 @@ pub fn carry(
     let mut walk = Walk {
         loaded,
         used,
+        shows,
         comparison: &Comparison { builds, renames },
         coverage: loaded.iter().map(coverage).collect(),
         symbols: Pairs::default(),
@@ -66,6 +69,7 @@ pub fn carry(
 struct Walk<'w> {
     loaded: &'w [[ScriptFile; 2]],
     used: &'w ScriptUse,
+    shows: &'w dyn Fn(&str) -> bool,
     comparison: &'w Comparison<'w>,
     coverage: Vec<Coverage>,
     symbols: Pairs,

@@ -1,7 +1,7 @@
 //! The part of the walk that is about code which can tell what bindings are called.
 //!
 //! Any `x.name` may be that of a function. Nearly none is, and minifiers shift names at every edit, so a minified
-//! name may change unless code that ran plainly reads it.
+//! name may change unless code that ran plainly reads it, or the page shows that word.
 
 use std::collections::HashSet;
 
@@ -100,6 +100,7 @@ impl Walk<'_> {
         let is_constructor =
             unit.kind == UnitKind::Class || bindings.clone().any(|it| build.symbol(it).is_constructor);
         self.name_use.reads_any
+            || unit.name.is_some_and(|name| (self.shows)(build.program(id.file).name(name)))
             || (self.name_use.reads_constructors && is_constructor)
             || bindings.any(|binding| self.name_use.read.contains(&binding))
     }

@@ -136,7 +136,7 @@ impl ScriptChanges {
         let pairs: Vec<_> =
             self.files.iter().filter_map(|[old, new]| Some([old.clone()?, new.clone()?])).collect();
         let runs_everything = ScriptUse { texts_read: Some(BTreeSet::new()), ..ScriptUse::default() };
-        if let Err(touch) = carry(&pairs, &runs_everything, renames, &[])
+        if let Err(touch) = carry(&pairs, &runs_everything, renames, &[], &|_| false)
             && let Some(file) = (0..self.files.len()).find(|&file| self.path(file) == touch.file)
         {
             self.add_file(file, touch.label, touch.positions);

@@ -71,7 +71,7 @@ function m(){"use asm";function f(){return «1|2»}return{f:f}}log(m().f())"#;
 }
 
 fn carry_unrun(case: &str, used: &ScriptUse, other_texts: &[&str]) -> Result<ScriptUse, Touch> {
-    carry(&pair(&sides("module", case)), used, &renames(), other_texts)
+    carry(&pair(&sides("module", case)), used, &renames(), other_texts, &|_| false)
 }
 
 fn ran(case: &str, ranges: &[[u32; 2]]) -> ScriptUse {

@@ -71,7 +71,9 @@ fn an_opaque_script_carries_only_past_renames() {
         script: Arc::new(Script::read(bytes)),
         ..App::new("classic", "").scripts().remove(0)
     };
-    let carries = |old, new| carry(&[[file(old), file(new)]], &ScriptUse::default(), &renames(), &[]).is_ok();
+    let carries = |old, new| {
+        carry(&[[file(old), file(new)]], &ScriptUse::default(), &renames(), &[], &|_| false).is_ok()
+    };
     assert!(carries(b"'\xe9 OLDHASH'", b"'\xe9 NEWERHASH'"));
     assert!(!carries(b"'\xe9 OLDHASH'", b"'\xe8 NEWERHASH'"));
     assert!(!carries(b"'\xe9 OLDHASH'", b"'\xe9 OLDHASH'"));

@@ -114,7 +114,11 @@ fn judge(cases: &[[App; 2]]) -> Vec<Verdict> {
             apps.each_ref().map(|app| app.0.iter().map(|it| &*it.source).collect::<Vec<_>>().join("\n@@\n"));
         let case = format!("\n{}\n\nbecame\n\n{}\n", sources[0], sources[1]);
         let outputs_differ = runs[0].output != runs[1].output;
-        let carried = carry(&pair(apps), &runs[0].used(old, |_| true), &renames(), &[]);
+        let words =
+            runs[0].output.iter().flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric()));
+        let words = BTreeSet::from_iter(words);
+        let carried =
+            carry(&pair(apps), &runs[0].used(old, |_| true), &renames(), &[], &|word| words.contains(word));
         if let Ok(carried) = &carried {
             assert_eq!(runs[0].output, runs[1].output, "a change was missed:{case}");
             let [least, most] = [false, true].map(|all| runs[1].used(new, |ran| all || !ran.is_initializer));
