@@ -132,6 +132,42 @@ createRoot(document.getElementById("root")).render(<App />);
     }
 
 
+def routes_with_controls() -> dict[str, str]:
+    """Twelve routes in one bundle, with links between them and four controls on each."""
+    names = [*ROUTES, "Inbox", "Status"]
+    files = {
+        f"src/{name}.jsx": f"""import {{ useState }} from "react";
+export default function {name}() {{
+  const [count, setCount] = useState(0);
+  const [[isOpen, setOpen], [text, setText]] = [useState(false), useState("")];
+  return (
+    <section>
+      <h1>{name}: {{count}} {{text}}</h1>
+      <input aria-label="Note" onChange={{(event) => setText(event.target.value)}} />
+      <button onClick={{() => setOpen(!isOpen)}}>Options</button>
+      {{isOpen && <button onClick={{() => setCount(0)}}>Reset</button>}}
+      <button onClick={{() => setCount(count + 1)}}>Add</button>
+    </section>
+  );
+}}
+"""
+        for name in names
+    }
+    imports = "\n".join(f'import {name} from "./{name}.jsx";' for name in names)
+    main = f"""import {{ createRoot }} from "react-dom/client";
+{imports}
+const routes = {{ {", ".join(names)} }};
+function App() {{
+  const Route = routes[location.pathname.slice(1) || "Home"];
+  const links = Object.keys(routes).map((name) => <a href={{"/" + name.replace("Home", "")}}>{{name}} </a>);
+  return <main><nav>{{links}}</nav><Route /></main>;
+}}
+createRoot(document.getElementById("root")).render(<App />);
+"""
+    frame = routes(lazy=False)
+    return files | {name: frame[name] for name in ("index.html", "vite.config.mjs")} | {"src/main.jsx": main}
+
+
 def storybook() -> dict[str, str]:
     files = components(list(STORIES)) | {
         "vite.config.mjs": VITE,

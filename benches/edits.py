@@ -86,6 +86,18 @@ def one_bundle(bench: Bench, run: Path) -> Iterator[Row]:
     return one_route(bench, run, lazy=False)
 
 
+def handler(bench: Bench, run: Path) -> Iterator[Row]:
+    """Only the first page is listed. One edit finds the other routes, and the next has them cached."""
+    source = apps.write(bench.work, "controls", apps.routes_with_controls())
+    app = App(source, apps.BUNDLERS["Vite 8"], "dist", pages([""]) + '[serve]\nfallback = "index.html"\n')
+    name, fault = "React, 12 routes, one's handler", ("count + 1", "count + 2")
+    edits = {
+        f"{name}, with the first page cached": ("src/Team.jsx", fault),
+        f"{name}, with all routes cached": ("src/Billing.jsx", fault),
+    }
+    yield from app.time_edits(bench, run, edits)
+
+
 def next_readme(bench: Bench, run: Path) -> Iterator[Row]:
     command = "next build && cp -R .next/static .next/standalone/next/.next/"
     serve = '[serve]\ncommand = "node next/server.js"\nenv = { HOSTNAME = "127.0.0.1" }\n'

@@ -90,6 +90,7 @@ PARTS: dict[str, Callable[[Bench, Path], Iterator[Row]]] = {
     "story": edits.story,
     "lazy-route": edits.lazy_route,
     "one-bundle": edits.one_bundle,
+    "handler": edits.handler,
     "next": edits.next_readme,
     "view": edits.view,
     "long-pages": long_pages,
