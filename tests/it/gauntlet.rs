@@ -37,7 +37,7 @@ pub const CORE_PAGES: usize = 30;
 pub fn run(project: &Project, program: impl AsRef<OsStr>, cases: &[(String, String)]) -> Run {
     let [before, after] = ["before", "after"].map(|side| repository(&format!("seeds/gauntlet/{side}")));
     let mut command = project.command(program);
-    command.arg("--base-build").arg(before).arg("--candidate-build").arg(after);
+    command.arg("--base-build").arg(before).arg("--candidate-build").arg(after).arg("--no-explore");
     project.finish(command.args(cases.iter().flat_map(|(page, _)| ["--only", page]))).exits(1)
 }
 

@@ -40,6 +40,6 @@ fn packed_views_reach_a_report_from_the_browser_the_store_and_a_shard() {
     assert_eq!(views(&project, ".parity/merged"), fresh);
 
     project.replace("src/a.html", "Five", "Six");
-    project.parity(&["--no-explore"]).exits(1).says("px differ");
+    project.parity(&[]).exits(1).says("px differ");
     assert_ne!(views(&project, ".parity/report").last(), fresh.last());
 }

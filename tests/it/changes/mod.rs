@@ -23,7 +23,7 @@ fn twins(config: &str, files: &[(&str, &str)]) -> Project {
 }
 
 fn compare(project: &Project, more: &[&str]) -> Run {
-    let flags = ["--base-build", "old", "--candidate-build", "new", "--explain", "--no-explore"];
+    let flags = ["--base-build", "old", "--candidate-build", "new", "--explain"];
     project.parity(&[&flags, more].concat())
 }
 

@@ -39,13 +39,14 @@ fn the_pointer_the_focus_and_conditions_bring_out_a_rule_wherever_it_comes_from(
         "ring.html: focus City",
         "shadow.html: press on Send",
     ];
-    let found = findings(&project.parity(&BUILDS).exits(1));
+    let found = findings(&project.exploring(&BUILDS).exits(1));
     assert!(expected.iter().all(|state| found.iter().any(|one| one == state)), "{found:#?}");
 }
 
 #[test]
 fn controls_are_clicked_typed_in_and_chosen_from() {
-    let run = recoloured(&["choice", "confirm", "invalid", "menu", "switch"], SMALL).parity(&BUILDS).exits(1);
+    let run =
+        recoloured(&["choice", "confirm", "invalid", "menu", "switch"], SMALL).exploring(&BUILDS).exits(1);
     let expected = [
         "choice.html: choose yearly in Period",
         "confirm.html: click Delete, confirm",
@@ -61,23 +62,22 @@ fn firefox_and_webkit_explore_too() {
     for engine in ["firefox", "webkit"] {
         let project = recoloured(&["menu", "shadow"], &format!("{SMALL}engine = '{engine}'"));
         let expected = ["menu.html: click More, click Export", "shadow.html: press on Send"];
-        assert_eq!(findings(&project.parity(&BUILDS).exits(1)), expected, "{engine}");
+        assert_eq!(findings(&project.exploring(&BUILDS).exits(1)), expected, "{engine}");
     }
 }
 
 #[test]
 fn a_finding_can_be_accepted_or_pasted_as_a_scenario() {
     let project = recoloured(&["dark-hover"], &format!("pages = ['/dark-hover.html']\n{SMALL}"));
-    let unexplored = [&BUILDS[..], &["--no-explore"]].concat();
-    project.parity(&unexplored).exits(0);
-    let found = project.parity(&BUILDS).exits(1);
+    project.parity(&BUILDS).exits(0);
+    let found = project.exploring(&BUILDS).exits(1);
     project.parity(&["accept"]).exits(0);
-    assert_eq!(project.parity(&BUILDS).exits(0).report["work"]["captures_run"], 0);
+    assert_eq!(project.exploring(&BUILDS).exits(0).report["work"]["captures_run"], 0);
 
     let snippet = found.report["findings"][0]["config"].as_str().unwrap();
     assert!(project.read(".parity/report/report.json").contains("accepted"));
     project.write("parity.toml", project.read("parity.toml") + snippet);
-    let pasted = project.parity(&unexplored).exits(1);
+    let pasted = project.parity(&BUILDS).exits(1);
     let digests = |run: &Run| {
         let failed = run.results().iter().find(|result| result["status"] == "fail").unwrap();
         [failed["reference"].clone(), failed["candidate"].clone()]
@@ -88,11 +88,11 @@ fn a_finding_can_be_accepted_or_pasted_as_a_scenario() {
 #[test]
 fn a_limit_that_leaves_a_change_unseen_is_a_gap_and_what_is_avoided_is_left_alone() {
     let project = recoloured(&["menu"], &format!("{SMALL}[explore]\nmax_states = 1"));
-    let run = project.parity(&BUILDS).exits(3).says("Raise `[explore] max_states`");
+    let run = project.exploring(&BUILDS).exits(3).says("Raise `[explore] max_states`");
     assert_eq!(run.report["gaps"][0]["kind"], "exploring-limit");
 
     project.write("parity.toml", format!("{SMALL}[explore]\navoid = [{{ text = 'More' }}]"));
-    assert_eq!(project.parity(&BUILDS).exits(0).report["work"]["states_explored"], 0);
+    assert_eq!(project.exploring(&BUILDS).exits(0).report["work"]["states_explored"], 0);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn a_changed_sentence_and_a_rule_at_work_cost_no_exploring() {
         [[page.replace("Shop", "Store"), sheet.into()], [page.into(), sheet.replace("red", "green")]]
     {
         project.write("new/index.html", page).write("new/a.css", sheet);
-        assert_eq!(project.parity(&BUILDS).exits(1).report["work"]["states_explored"], 0);
+        assert_eq!(project.exploring(&BUILDS).exits(1).report["work"]["states_explored"], 0);
     }
 }
 
@@ -119,5 +119,5 @@ fn a_route_that_no_file_answers_is_reached_by_its_link() {
         project.write(&format!("{side}/index.html"), page).write(&format!("{side}/app.js"), router);
         project.write(&format!("{side}/plans.js"), plans);
     }
-    assert_eq!(findings(&project.parity(&BUILDS).exits(1).says("no plans")), ["/plans: page"]);
+    assert_eq!(findings(&project.exploring(&BUILDS).exits(1).says("no plans")), ["/plans: page"]);
 }

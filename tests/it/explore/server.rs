@@ -19,7 +19,7 @@ fn shop_with_a_wrong_order(serve: &str, rest: &str) -> Project {
 #[test]
 fn links_keep_the_login_and_a_wrong_order_fails() {
     let project = shop_with_a_wrong_order("", &format!("{LOGIN}[explore]\navoid_links = ['/logout']"));
-    let run = project.parity(&[]).exits(1).says("the content of POST /order");
+    let run = project.exploring(&[]).exits(1).says("the content of POST /order");
     assert_eq!(findings(&run), ["/orders: after login, click Order"]);
     let dead = run.result("/gone", "pixels");
     assert_eq!(
@@ -38,7 +38,7 @@ fn with_no_sandbox_an_explored_action_never_gets_to_the_server() {
     let notes = tempfile::NamedTempFile::new().unwrap();
     let env = format!("env = {{ NOTES = '{}' }}", notes.path().display());
     let orders = "[[scenario]]\nname = 'orders'\ncookies = { user = '1' }\nsteps = [{ goto = '/orders' }, { capture = 'list' }]";
-    let run = shop_with_a_wrong_order(&env, orders).parity(&["--no-sandbox"]).exits(1);
+    let run = shop_with_a_wrong_order(&env, orders).exploring(&["--no-sandbox"]).exits(1);
     assert_eq!(findings(&run), ["orders: click Order"]);
     let requests = std::fs::read_to_string(notes.path()).unwrap();
     assert!(requests.lines().all(|line| ["GET /orders", "GET /favicon.ico"].contains(&line)), "{requests}");

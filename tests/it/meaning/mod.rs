@@ -41,7 +41,7 @@ fn sides(config: &str, engine: &str, pages: [&str; 2]) -> Project {
 }
 
 fn compare(project: &Project) -> Run {
-    project.parity(&["--base-build", "old", "--candidate-build", "new", "--no-explore"])
+    project.parity(&["--base-build", "old", "--candidate-build", "new"])
 }
 
 fn compare_table(engine: &str, table: &str) -> (Vec<Vec<String>>, Run) {

@@ -87,7 +87,13 @@ impl Project {
         command
     }
 
+    /// A comparison gets `--no-explore`, since exploring would multiply the time of tests that are about other things.
     pub fn parity(&self, args: &[&str]) -> Run {
+        let compares = args.first().is_none_or(|first| first.starts_with("--") || *first == "run");
+        self.finish(self.command(BINARY).args(args).args(compares.then_some("--no-explore")))
+    }
+
+    pub fn exploring(&self, args: &[&str]) -> Run {
         self.finish(self.command(BINARY).args(args))
     }
 

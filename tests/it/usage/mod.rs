@@ -15,8 +15,7 @@ impl Footprints {
         project.copy(&repository("tests/it/usage/site"), "");
         let profile = format!("\n[profiles.one]\nengine = '{engine}'\nviewport = [600, 400]");
         project.write("parity.toml", project.read("parity.toml") + &profile);
-        let mut arguments =
-            vec!["--base-build", ".", "--candidate-build", ".", "--jobs", "1", "--no-explore"];
+        let mut arguments = vec!["--base-build", ".", "--candidate-build", ".", "--jobs", "1"];
         arguments.extend(scenarios.iter().flat_map(|scenario| ["--only", scenario]));
         project.parity(&arguments).exits(0);
 
