@@ -63,11 +63,11 @@ APPS = [
         "todomvc",
         ("bower_components/todomvc-common/base.css", ""),
         [f"js/{name}.js" for name in ["controller", "view", "model", "store", "template"]],
-        25,
         35,
+        40,
         fill_todo,
     ),
-    App("sb-admin", ("css/sb-admin-2.css", "#wrapper {"), ["js/sb-admin-2.js"], 34, 6, fill_admin),
+    App("sb-admin", ("css/sb-admin-2.css", "#wrapper {"), ["js/sb-admin-2.js"], 20, 5, fill_admin),
 ]
 
 
