@@ -59,12 +59,15 @@ fn a_vite_app_is_checked_under_its_base_and_on_its_routes() {
 #[test]
 fn a_broken_story_fails_though_both_sides_have_it() {
     let project = new_project("storybook");
-    // Only the end of a slow play function shows this word.
+    // At rest, only the end of a slow play function shows this word.
     project.replace("stories/button.stories.js", "= \"Saved\"", "= \"Saved!\"");
     let run = run(&project).exits(1).says("no theme was provided");
-    assert_eq!(failed_scenarios(&run), ["button--fails-its-play", "button--pressed", "button--throws"]);
+    let failed = ["button--fails-its-play", "button--plain", "button--pressed", "button--throws"];
+    assert_eq!(failed_scenarios(&run), failed);
     assert_eq!(run.result("button--pressed", "pixels")["status"], "fail");
-    assert_eq!(run.result("button--plain", "pixels")["status"], "pass");
+    // At rest it is the same, and exploring presses its button.
+    assert!(run.with_status("pass").contains(&"button--plain/desktop/page/pixels".into()));
+    assert!(run.result("button--plain", "pixels")["name"].as_str().unwrap().starts_with("click "));
 }
 
 /// scripts/check-install goes further, and runs what the archive installs.
