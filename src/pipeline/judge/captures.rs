@@ -58,7 +58,7 @@ fn decide(case: Case, step: usize, fates: [Fate; 2], check: Check) -> Check {
         [Fate::Taken(reference), Fate::Taken(candidate)] => match shows_nothing(reference, candidate) {
             Some(reason) if case.scenario.explored.is_none() => not_run(check, reason, false),
             Some(_) if check.reference == check.candidate => {
-                not_run(check, "it shows nothing on either side".into(), true)
+                not_run(check, "it ends on a blank page or an error page, on both sides".into(), true)
             }
             _ => compared(check),
         },
@@ -101,6 +101,8 @@ fn explored_fate(case: Case, fates: [Fate; 2]) -> Option<(Status, String)> {
         }
         Some((Status::Fail, format!("this can be done only on the {side}: on {other}, {}", stop.reason)))
     };
+    let last_action = case.scenario.steps.iter().rev().nth(1).map(|step| &step.action);
+    let only_opens_a_page = matches!(last_action, Some(Action::Goto { .. }));
     match fates {
         [Fate::Stopped(old), Fate::Stopped(new)] if gave_up(old) && gave_up(new) => {
             unreached("either side", new)
@@ -111,7 +113,8 @@ fn explored_fate(case: Case, fates: [Fate; 2]) -> Option<(Status, String)> {
         [Fate::Stopped(stop), Fate::Taken(_)] if gave_up(stop) => {
             one_sided("candidate", "the reference", stop)
         }
-        [Fate::Taken(old), Fate::Taken(new)] => {
+        // An action that ends on an error page may have thrown on its way, so that is compared.
+        [Fate::Taken(old), Fate::Taken(new)] if only_opens_a_page => {
             let status = new.http_error.filter(|_| old.http_error == new.http_error)?;
             Some((Status::NotRun, format!("a dead link: it gives HTTP {status} on both sides")))
         }

@@ -122,6 +122,27 @@ fn a_stop_means_what_its_side_and_kind_say() {
 }
 
 #[test]
+fn an_explored_state_fails_only_where_the_sides_differ_and_a_dead_link_never() {
+    let explored = Some(crate::model::job::Explored { first_step: 0, blocks_server: false });
+    let by_action = Scenario { explored, ..scenario(&["click", "a"]) };
+    let mut by_link = by_action.clone();
+    by_link.steps[0].action = Action::Goto { url: "/gone".into(), status: None };
+    let error_page = |pixels| took([Capture { http_error: Some(404), ..capture("a", pixels) }]);
+    let (fine, blocked) = (took([capture("a", "x")]), stopped(took([]), 0, StopKind::Behaviour));
+    let passing = || judged(&by_action, [Some(&fine); 2]);
+    for (scenario, old, new, expected) in [
+        (&by_link, &error_page("x"), &error_page("y"), Verdict::Pass),
+        (&by_action, &error_page("x"), &error_page("x"), Verdict::Pass),
+        (&by_action, &error_page("x"), &error_page("y"), Verdict::Fail),
+        (&by_action, &blocked, &blocked, Verdict::Pass),
+        (&by_action, &fine, &blocked, Verdict::Fail),
+        (&by_action, &blocked, &fine, Verdict::Fail),
+    ] {
+        assert_eq!(verdict([passing(), judged(scenario, [Some(old), Some(new)])].concat()), expected);
+    }
+}
+
+#[test]
 fn a_capture_that_went_missing_is_never_a_pass() {
     let checks = judged(&scenario(&["a"]), [Some(&took([])), Some(&took([]))]);
     assert_eq!(verdict(checks), Verdict::Incomplete);
