@@ -108,8 +108,10 @@ impl Store {
 
     /// A blob's bytes, if they are on this machine, whole, and within the limit. For what a run can do without.
     pub fn peek(&self, digest: Digest, limit: u64) -> Option<Vec<u8>> {
-        let stored = || File::open(self.entry("blobs", digest)).ok().map(|file| file.take(u64::MAX));
-        let file = self.borrowed.open(digest).or_else(stored)?;
+        let file: Box<dyn Read + Send> = match self.borrowed.open(digest) {
+            Some(file) => Box::new(file),
+            None => self.open_stored(digest).ok()?,
+        };
         let mut bytes = Vec::new();
         file.take(limit).read_to_end(&mut bytes).ok()?;
         (Digest::of(&bytes) == digest).then_some(bytes)

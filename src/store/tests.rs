@@ -238,3 +238,13 @@ fn a_compressed_file_reads_back_and_any_damage_to_it_is_noticed() {
     store.put_file_as_it_is(&file).unwrap();
     assert_eq!(fs::read(store.local_path(digest).unwrap()).unwrap(), store.get(digest).unwrap());
 }
+
+#[test]
+fn a_file_that_was_compressed_can_be_peeked_at() {
+    let ((folder, store), script) = (store(), "let one = 1;\n".repeat(1000));
+    fs::write(folder.path().join("app.js"), &script).unwrap();
+    let digest = store.put_file(folder.path().join("app.js")).unwrap().digest;
+    assert!(fs::metadata(store.entry("blobs", digest)).unwrap().len() < 1000);
+    assert_eq!(store.peek(digest, 1 << 20), Some(script.into_bytes()));
+    assert_eq!(store.peek(digest, 100), None);
+}
