@@ -1,5 +1,7 @@
 //! Which pieces of the change have yet to show a difference. Exploring goes on for as long as any has.
 
+use std::collections::HashSet;
+
 use super::place::{Distance, Place};
 use crate::change::piece::{Piece, PieceKind};
 
@@ -15,6 +17,8 @@ struct Tracked<'a> {
     piece: &'a Piece,
     /// It is worth looking for where no page has loaded it, as a README is not.
     is_sought: bool,
+    /// It is a CSS module's table of names, whose rules are pieces of their own.
+    only_renames_classes: bool,
     was_used: bool,
     standing: Standing,
 }
@@ -24,9 +28,21 @@ pub struct Pieces<'a>(Vec<Tracked<'a>>);
 impl<'a> Pieces<'a> {
     /// Each comes with whether it is sought.
     pub fn new(pieces: &'a [(Piece, bool)]) -> Self {
+        let labels =
+            pieces.iter().filter(|(piece, _)| piece.kind == PieceKind::Rule).map(|(piece, _)| &piece.label);
+        let is_in_a_name = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '-');
+        let after_dots = labels.flat_map(|label| label.split('.').skip(1));
+        let classes = HashSet::<_>::from_iter(
+            after_dots.filter_map(|rest| rest.split(|letter| !is_in_a_name(letter)).next()),
+        );
+        let is_a_class = |pair: &[String; 2]| pair.iter().any(|text| classes.contains(text.as_str()));
         let track = |(piece, is_sought): &'a (Piece, bool)| Tracked {
             piece,
             is_sought: *is_sought,
+            only_renames_classes: piece
+                .texts
+                .as_ref()
+                .is_some_and(|texts| !texts.is_empty() && texts.iter().all(is_a_class)),
             was_used: false,
             standing: Standing::Open,
         };
@@ -52,7 +68,7 @@ impl<'a> Pieces<'a> {
                 // What else a page's own markup holds, its offers say.
                 PieceKind::File if is_page(&tracked.piece.file) => Standing::Settled,
                 _ if !shows_its_own => continue,
-                PieceKind::Function if !is_first_use => Standing::AtWork,
+                PieceKind::Function if !is_first_use && !tracked.only_renames_classes => Standing::AtWork,
                 _ => Standing::Settled,
             };
         }
