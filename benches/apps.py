@@ -191,7 +191,9 @@ def next_app() -> dict[str, str]:
     }
     return (components(VIEWS) | pages) | {
         "README.md": "# Shop\n",
-        "next.config.mjs": 'export default { output: "standalone" };',
+        # Left to itself, Next takes the outermost folder with a lock file for the root.
+        "next.config.mjs": 'import { resolve } from "node:path";\n'
+        'export default { output: "standalone", outputFileTracingRoot: resolve("..") };',
         "app/layout.jsx": 'import Link from "next/link";\n'
         f"export default ({{ children }}) => <html><body><nav>{links}</nav>{{children}}</body></html>;\n",
     }
