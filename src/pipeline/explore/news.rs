@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::{
     model::{
         Digest,
-        report::{ChangedArea, Check, Layer, Status},
+        report::{Cause, ChangedArea, Check, Layer, Status},
     },
     pipeline::confirm::changes_in,
 };
@@ -56,16 +56,24 @@ fn areas(check: &Check) -> impl Iterator<Item = &ChangedArea> {
 }
 
 fn own_causes(area: &ChangedArea) -> impl Iterator<Item = Digest> {
-    area.causes.iter().filter(|cause| !cause.follows).map(Digest::of_value)
+    // A cause that names no changed value, as a redrawn canvas doesn't, stands only for these very pixels.
+    let identity =
+        |cause: &Cause| Digest::of_value(&(cause, area.change.filter(|_| cause.changes.is_empty())));
+    area.causes.iter().filter(|cause| !cause.follows).map(identity)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::report::{Cause, Evidence, View};
+    use crate::model::report::{Evidence, View};
 
     fn pixels(area: &str, element: &str) -> Check {
-        let causes = vec![Cause { element: element.into(), ..Cause::default() }];
+        let changes = (element != "canvas").then(|| ("color".into(), ["red", "blue"].map(String::from)));
+        let causes = vec![Cause {
+            element: element.into(),
+            changes: changes.into_iter().collect(),
+            ..Cause::default()
+        }];
         let areas = vec![ChangedArea { change: Some(Digest::of(area)), causes, ..ChangedArea::default() }];
         Check {
             status: Status::Fail,
@@ -84,6 +92,8 @@ mod tests {
         assert!(reported.covers(&pixels("dimmed", "h1"), true));
         assert!(!reported.covers(&pixels("dimmed", "h1"), false));
         assert!(!reported.covers(&pixels("other", "dialog"), true));
+        reported.add(&pixels("bars", "canvas"));
+        assert!(!reported.covers(&pixels("lines", "canvas"), true));
         assert!(!reported.covers(&Check { candidate: None, ..pixels("plain", "h1") }, true));
     }
 }
