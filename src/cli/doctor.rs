@@ -194,7 +194,7 @@ fn check_engines(findings: &mut Findings, host: &Host, required: &BTreeSet<Engin
         ..NamedProfile::default()
     });
     let mut report = Report::default();
-    Engines::probe(host, &profiles, [], &mut report)?;
+    Engines::probe(host, &profiles, &mut report)?;
     for tried in report.profiles {
         let engine = tried.engine.to_string();
         match tried.not_run {

@@ -28,6 +28,9 @@ pub struct Footprint {
     pub style: Option<StyleUse>,
     /// A blob with the `Offers` of the last state, as JSON. A job that stopped early has none.
     pub offers: Option<Digest>,
+    /// The job was told to leave `offers` out.
+    #[serde(default)]
+    pub is_unsurveyed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -51,6 +51,8 @@ pub struct Job {
     pub keeps_answers: bool,
     /// The outcome won't be reused for another build, so it need not say which functions ran.
     pub skips_coverage: bool,
+    /// Nothing will be explored from the outcome, so it need not say what the page offers.
+    pub skips_survey: bool,
     /// The elements that are left out of the page's offers.
     pub avoided: Vec<Locator>,
     pub explored: Option<Explored>,
@@ -115,6 +117,7 @@ impl Default for Job {
             known_shots: BTreeMap::new(),
             keeps_answers: false,
             skips_coverage: false,
+            skips_survey: false,
             avoided: Vec::new(),
             explored: None,
             provocation: None,

@@ -19,7 +19,7 @@ use crate::{
         profile::{Engine, Profile},
         report::{ProfileSummary, Report},
         step::{Action, Area, Step},
-        tree::{Entry, Tree},
+        tree::{Blob, Entry, Tree},
     },
     runtime,
     store::{Key, Output, Stage},
@@ -38,16 +38,33 @@ impl Output for Probed {}
 pub struct Engines(BTreeMap<Engine, Result<Probed, NoEngine>>);
 
 impl Engines {
-    /// Probes the engines of these profiles, and describes them in the report. `others` are only probed.
-    pub fn probe(
-        host: &Host,
+    /// Probes the engines of these profiles, and describes them in the report.
+    pub fn probe(host: &Host, profiles: &[NamedProfile], report: &mut Report) -> Result<Self> {
+        Self::probe_in(&Pool::new(host, probe_app()?), profiles, [], report)
+    }
+
+    /// The same, and `heir` gets the browsers that this starts. `others` are only probed.
+    pub fn probe_for(
+        heir: &Pool,
+        profiles: &[NamedProfile],
+        others: impl IntoIterator<Item = Engine>,
+        report: &mut Report,
+    ) -> Result<Self> {
+        let pool = Pool::new(heir.host, probe_app()?);
+        let engines = Self::probe_in(&pool, profiles, others, report)?;
+        heir.inherit(pool).map(|()| engines)
+    }
+
+    fn probe_in(
+        pool: &Pool,
         profiles: &[NamedProfile],
         others: impl IntoIterator<Item = Engine>,
         report: &mut Report,
     ) -> Result<Self> {
         let of_profiles = BTreeSet::from_iter(profiles.iter().map(|named| named.profile.engine));
         let engines = Vec::from_iter(&of_profiles | &BTreeSet::from_iter(others));
-        let probed = BTreeMap::from_iter(host.map(&engines, |&engine| Ok((engine, probe(host, engine)?)))?);
+        let probed =
+            BTreeMap::from_iter(pool.host.map(&engines, |&engine| Ok((engine, probe(pool, engine)?)))?);
         let fingerprints: Vec<_> =
             of_profiles.iter().flat_map(|engine| &probed[engine]).map(|probed| probed.fingerprint).collect();
         if !fingerprints.is_empty() {
@@ -69,7 +86,13 @@ impl Engines {
     }
 }
 
-fn probe(host: &Host, engine: Engine) -> Result<Result<Probed, NoEngine>> {
+fn probe_app() -> Result<App> {
+    let page = Entry::File(Blob { digest: Digest::of(PAGE), size: PAGE.len() as u64 });
+    Ok(App::of_static(Tree::new([("index.html".into(), page)].into())?))
+}
+
+fn probe(pool: &Pool, engine: Engine) -> Result<Result<Probed, NoEngine>> {
+    let host = pool.host;
     if let Err(missing) = host.require(engine) {
         return Ok(Err(missing));
     }
@@ -83,8 +106,7 @@ fn probe(host: &Host, engine: Engine) -> Result<Result<Probed, NoEngine>> {
         return Ok(Ok(probed));
     }
 
-    let page = Entry::File(host.store.put_reader(PAGE.as_bytes())?);
-    let pool = Pool::new(host, App::of_static(Tree::new([("index.html".into(), page)].into())?));
+    host.store.put(PAGE)?;
     let job = Job {
         steps: vec![
             Step::new("goto", Action::Goto { url: "/index.html".into(), status: None }),
@@ -94,6 +116,8 @@ fn probe(host: &Host, engine: Engine) -> Result<Result<Probed, NoEngine>> {
             ),
         ],
         profile: Profile { engine, viewport: [480, 200], ..Profile::default() },
+        skips_coverage: true,
+        skips_survey: true,
         ..Job::default()
     };
     let outcome = match pool.capture(&job)? {

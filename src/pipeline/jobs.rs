@@ -25,6 +25,7 @@ pub struct JobMaker {
     files: BTreeMap<String, Digest>,
     pins: Pins,
     avoided: Vec<Locator>,
+    skips_survey: bool,
 }
 
 impl JobMaker {
@@ -48,11 +49,17 @@ impl JobMaker {
             files: files.collect::<Result<_>>()?,
             pins: Pins::default(),
             avoided: plan.explore.avoid.clone(),
+            skips_survey: false,
         })
     }
 
     pub fn set_pins(&mut self, pins: Pins) {
         self.pins = pins;
+    }
+
+    /// For a run that explores nothing.
+    pub fn skip_surveys(&mut self) {
+        self.skips_survey = true;
     }
 
     pub fn job(&self, scenario: &Scenario, profile: &NamedProfile) -> Job {
@@ -64,6 +71,7 @@ impl JobMaker {
             steps: scenario.steps.clone(),
             profile: scenario.emulate.over(&profile.profile),
             avoided: self.avoided.clone(),
+            skips_survey: self.skips_survey,
             explored: scenario.explored,
             now: self.now,
             state: BrowserState {

@@ -57,7 +57,8 @@ pub fn point_out(testbed: &Testbed, tasks: &[Task], runs: &[Runs], report: &mut 
         }
         let open = Action::Goto { url: format!("{prefix}{UNKNOWN_ROUTE}"), status: None };
         let capture = Action::Capture { name: "page".into(), area: Area::Page, blank: false };
-        let job = Job { steps: vec![Step::new("goto", open), Step::new("capture", capture)], ..job.clone() };
+        let steps = vec![Step::new("goto", open), Step::new("capture", capture)];
+        let job = Job { steps, skips_survey: false, ..job.clone() };
         let read = |outcome| Unknown::read(&outcome, store);
         let Some(unknown) = testbed.find_out("not-found page", Side::Reference, job, read)? else { continue };
         let dom = String::from_utf8(store.get(page.compared_dom())?)?;

@@ -48,11 +48,16 @@ impl Run {
         report.url.clone_from(&self.published.report_url);
         let sides = sides::prepare(workspace, &self.base, &self.candidate, report)?;
         let acceptances = self.acceptances(workspace, &sides[Side::Candidate].draft)?;
-        let testbed = Testbed::new(workspace, sides, self.seed.as_deref(), report)?;
+        let mut testbed = Testbed::new(workspace, sides, self.seed.as_deref(), report)?;
+        let explores = !self.no_explore && testbed.plan.explore.enabled;
+        if !explores {
+            testbed.jobs.skip_surveys();
+        }
         let selection = Selection::new(&testbed, self.shard, report)?;
         let comps = Comps::load(&testbed, &selection.comps, report)?;
         let of_comps = selection.comps.iter().map(|comp| comp.engine);
-        let engines = Engines::probe(&workspace.host, &selection.profiles, of_comps, report)?;
+        let engines =
+            Engines::probe_for(&testbed.pools[Side::Reference], &selection.profiles, of_comps, report)?;
 
         let comparer = Comparer::new(&testbed, self.no_cache)?;
         let tasks = selection.tasks();
@@ -72,7 +77,7 @@ impl Run {
         let mut runs = comparer.compare_all(&tasks, &engines, report)?;
         trail::attach(&testbed, &tasks, &runs, report)?;
         not_found::point_out(&testbed, &tasks, &runs, report)?;
-        if !self.no_explore && testbed.plan.explore.enabled {
+        if explores {
             let explorer =
                 Explorer { testbed: &testbed, comparer: &comparer, engines: &engines, selection: &selection };
             runs.extend(explorer.explore(&tasks, &runs, report)?);

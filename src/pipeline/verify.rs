@@ -55,7 +55,7 @@ pub fn verify(workspace: &Workspace, candidate: &Candidate, runs: u32, report: &
         }
     }
     let selection = Selection::new(&testbed, None, report)?;
-    let engines = Engines::probe(&workspace.host, &selection.profiles, [], report)?;
+    let engines = Engines::probe(&workspace.host, &selection.profiles, report)?;
     tally::each_task(workspace, &selection.tasks(), &engines, report, |task, _| repeat(&testbed, task, runs))
 }
 

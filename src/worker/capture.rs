@@ -70,18 +70,17 @@ impl CaptureStep<'_> {
             gaps.extend(toured.gaps);
             scrolled = toured.scrolled;
         }
-        let Recorded { camera, mut dom, mut meaning, gaps: unseen, mut rule_matches } =
-            views.end(page).await?;
+        let Recorded { film, mut dom, mut meaning, gaps: unseen, mut rule_matches } = views.end(page).await?;
         gaps.extend(unseen);
-        let blank = !self.may_be_blank && camera.saw_nothing(page).await?;
+        let blank = !self.may_be_blank && film.shows_nothing(page).await?;
         if scrolled && !self.is_last {
             devices.send(page, pointer.at.map(Input::Move)).await?;
             page.settle(job.timing.action).await?;
         }
 
-        let mut shots = camera.into_shots();
+        let mut shots = film.shots;
         for state in earlier {
-            shots.extend(state.camera.into_shots());
+            shots.extend(state.film.shots);
             dom.extend("earlier", state.dom.lines());
             meaning
                 .iter_mut()

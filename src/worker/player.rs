@@ -124,6 +124,7 @@ impl<'a> Player<'a> {
         self.outcome.footprint = recorder.read(Footprint::clone);
         usage::record(&mut self.outcome.footprint, &self.witness, coverage, &recorder.text_lengths());
         self.outcome.footprint.offers = self.offers;
+        self.outcome.footprint.is_unsurveyed = self.job.skips_survey;
         scrub(&mut self.outcome, &self.job.rules, &self.passwords)?;
         Ok(Played::Done(Box::new(self.outcome)))
     }
@@ -207,9 +208,8 @@ impl<'a> Player<'a> {
         if is_last { self.survey().await } else { Ok(()) }
     }
 
-    /// A second capture, which only describes what differed, needs none.
     async fn survey(&mut self) -> Result<()> {
-        if self.page.is_shown() && self.job.inspect.is_empty() {
+        if self.page.is_shown() && !self.job.skips_survey {
             self.offers = Some(offers::survey(&self.page, self.job, &self.passwords, &self.blobs).await?);
         }
         Ok(())

@@ -29,6 +29,8 @@ enum Order {
     Pass,
     Shoot {
         name: String,
+        #[serde(rename = "isAsRead")]
+        is_as_read: bool,
     },
     /// Tour the frame of this owner.
     Frame {
@@ -93,10 +95,10 @@ impl<'a, 'rules> Tour<'a, 'rules> {
                     self.toured.gaps.insert(Gap::new(GapKind::EndlessScroll, detail));
                     return self.call(frame, "endTour", json!([])).await;
                 }
-                Order::Shoot { name } => {
+                Order::Shoot { name, is_as_read } => {
                     // The first view is the one that was shot before any scrolling.
                     let view = self.counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(2);
-                    self.views.add(self.page, format!("{name} {view}")).await?;
+                    self.views.add(self.page, format!("{name} {view}"), is_as_read).await?;
                 }
                 Order::Frame { owner } => {
                     if let Some(inner) = self.page.inspector().frame_inside(frame, owner).await? {

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, time::Duration};
 use serde_json::json;
 
 use super::{
-    camera::Camera,
+    camera::{Camera, Film},
     dom::{Snapshot, dom_lines},
     halt::Result,
     inspector::Frame,
@@ -31,7 +31,7 @@ pub struct Views<'a> {
 
 /// All that the views of one capture showed.
 pub struct Recorded {
-    pub camera: Camera,
+    pub film: Film,
     pub dom: Snapshot,
     pub meaning: Option<Meaning>,
     pub gaps: BTreeSet<Gap>,
@@ -59,9 +59,13 @@ impl<'a> Views<'a> {
         Ok(views)
     }
 
-    pub async fn add(&mut self, page: &mut Page, label: String) -> Result<()> {
-        let frames = self.prepare_view(page).await?;
-        self.add_changes(page, &frames[0]).await?;
+    /// `is_as_read` says that the toured frame's markup has not changed since the last view.
+    pub async fn add(&mut self, page: &mut Page, label: String, is_as_read: bool) -> Result<()> {
+        let mut frames = self.prepare_frames(page).await?;
+        if !(is_as_read && frames.len() == 1) {
+            frames = self.prepare_view(page).await?;
+            self.add_changes(page, &frames[0]).await?;
+        }
         self.shoot(page, label, &frames).await
     }
 
@@ -130,6 +134,7 @@ impl<'a> Views<'a> {
             let matches: Vec<usize> = inspector.call(&frame.id, "endCapture", json!([])).await?;
             rule_matches.iter_mut().zip(matches).for_each(|(total, more)| *total += more);
         }
-        Ok(Recorded { camera: self.camera, dom: self.dom, meaning: self.meaning, gaps, rule_matches })
+        let film = self.camera.into_film().await?;
+        Ok(Recorded { film, dom: self.dom, meaning: self.meaning, gaps, rule_matches })
     }
 }

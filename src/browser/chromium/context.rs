@@ -31,6 +31,9 @@ use crate::{
     model::{job::ORIGIN, profile::Profile},
 };
 
+/// The page gets its size from the emulation. All that fits the window is also drawn to a screen that nobody sees.
+const WINDOW_SIZE: u32 = 16;
+
 pub struct ChromiumContext {
     root: Session,
     id: String,
@@ -92,10 +95,9 @@ impl Context for ChromiumContext {
         if let Some(popup) = self.take_window() {
             return Ok(Box::new(popup));
         }
-        let [width, height] = lock(&self.targets).profile.viewport;
         // The screen's own pointer rests at its origin, where it would hover the page.
         let page = json!({ "url": "about:blank", "browserContextId": self.id, "newWindow": true,
-                           "left": 1, "top": 1, "width": width, "height": height });
+                           "left": 1, "top": 1, "width": WINDOW_SIZE, "height": WINDOW_SIZE });
         self.root.call("Target.createTarget", page).await?;
         let window = self.take_window().ok_or_else(|| Fault::Broken("Chromium opened no window".into()))?;
         Ok(Box::new(window))

@@ -64,9 +64,11 @@ const OTHER_FLAGS: &[&str] = &[
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
-    "--js-flags=--max-old-space-size=1024",
-    // On Linux the network's own process has no sandbox, so it would only cost time.
-    "--enable-features=NetworkServiceInProcess2",
+    // A page lives for seconds, so only its hottest code repays the optimising compilers.
+    "--js-flags=--max-old-space-size=1024 --invocation-count-for-maglev=2000 --invocation-count-for-turbofan=50000",
+    // On Linux the network's own process has no sandbox, so it would only cost time. And a shot need not wait
+    // until its frame has been shown.
+    "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
     // With all of a window's frames on one thread, one idle moment speaks for them all.
     "--disable-site-isolation-trials",
     // With `RenderDocument`, each navigation would clear the coverage and lose a page's last reports.

@@ -137,7 +137,7 @@ impl Gate {
             .map(|comp| NamedProfile { profile: profile(comp), ..Default::default() })
             .collect();
         let mut report = Report::default();
-        Engines::probe(&Host::new(Store::open()?, sandbox.clone(), None), &profiles, [], &mut report)?;
+        Engines::probe(&Host::new(Store::open()?, sandbox.clone(), None), &profiles, &mut report)?;
         let (pinned, sandboxed) = (sandbox.runtime().pinned(), sandbox.isolated());
         Ok(Browsers { sandbox, runtime: RuntimeSummary { pinned, sandboxed, ..report.runtime } })
     }

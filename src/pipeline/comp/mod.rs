@@ -62,7 +62,7 @@ impl Comps {
             let obtain = |(index, job): &(usize, &Job)| {
                 let name = format!("comp {} ({})", spec.comp.name, index + 1);
                 let key = cache.map(|(reuse, fingerprint)| reuse.key(&name, job, fingerprint));
-                Ok(match cache.zip(key.as_ref()).and_then(|((reuse, _), key)| reuse.find(key)) {
+                Ok(match cache.zip(key.as_ref()).and_then(|((reuse, _), key)| reuse.find(key, job)) {
                     Some(record) => (Ok(record.outcome), Source::Cache),
                     None => (
                         testbed.capture(Side::Candidate, job)?.map_err(|cause| cause.0),

@@ -41,7 +41,7 @@ impl Comparer<'_> {
         let work = format!("capturing {task} on the {side}");
         if self.afresh {
             workspace.explain(&work, || "--no-cache".into());
-        } else if let Some(record) = reuse.find(key) {
+        } else if let Some(record) = reuse.find(key, job) {
             return Ok(Some(First { record, origin: Origin::Cache }));
         } else if let Some(First { record, .. }) =
             reference.filter(|_| self.has_same_inputs(orders, reference))

@@ -7,6 +7,7 @@
 //! ```
 
 mod app_files;
+mod handover;
 mod host;
 mod hosting;
 mod session;
@@ -80,7 +81,7 @@ impl std::error::Error for NoEngine {}
 
 /// The workers of one app. Threads can share it, and dropping it ends them.
 pub struct Pool<'a> {
-    host: &'a Host,
+    pub host: &'a Host,
     app: App,
     idle: Mutex<Vec<Worker>>,
     files: Mutex<Option<Arc<AppFiles>>>,

@@ -1,24 +1,17 @@
 //! What outlasts a run under `--watch`: each side's workers, with their browsers.
-//!
-//! A worker goes on to another build only if that is static and runs no command. A server or a helper can leave
-//! files in its worker's sandbox, where the next build would find them.
 
 use std::{
     fmt,
     sync::{
-        Arc, Mutex,
+        Mutex,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
-    time::Duration,
 };
 
 use anyhow::Result;
 
-use super::{App, Pool, app_files::AppFiles, lock, worker::Worker};
-use crate::model::{
-    protocol::{Reply, Request},
-    side::Side,
-};
+use super::{Pool, handover::Crew, lock};
+use crate::model::side::Side;
 
 #[derive(Default)]
 pub struct Session {
@@ -26,11 +19,8 @@ pub struct Session {
     is_superseded: AtomicBool,
 }
 
-/// The workers come first, so that they have ended before their files go.
 struct Kept {
-    workers: Vec<Worker>,
-    files: Arc<AppFiles>,
-    app: App,
+    crew: Crew,
     place: Place,
 }
 
@@ -76,24 +66,12 @@ impl Pool<'_> {
         let Some(session) = &self.host.session else { return Ok(()) };
         let place = self.place.get_or_init(|| Place { side, runtime: runtime.into() });
         let kept = lock(&session.kept)[side].take().filter(|kept| kept.place == *place);
-        let Some(Kept { mut workers, mut files, app, .. }) = kept else { return Ok(()) };
-        workers.retain(Worker::is_running);
-        if app != self.app {
-            let are_only_files = !app.runs_commands() && !self.app.runs_commands();
-            let Some(files) = Arc::get_mut(&mut files).filter(|_| are_only_files) else { return Ok(()) };
-            let request = Request::Serve(files.serve_instead(&self.app)?);
-            let limit = self.with_grace(Duration::ZERO);
-            workers.retain_mut(|worker| matches!(worker.ask(&request, limit, |_| false), Ok(Reply::Ready)));
-        }
-        (*lock(&self.files), *lock(&self.idle)) = (Some(files), workers);
-        Ok(())
+        kept.map_or(Ok(()), |kept| self.take_crew(kept.crew))
     }
 
     pub(super) fn leave_workers_to_session(&self) {
         let (Some(session), Some(place)) = (&self.host.session, self.place.get()) else { return };
-        let Some(files) = lock(&self.files).take() else { return };
-        let workers = std::mem::take(&mut *lock(&self.idle));
-        lock(&session.kept)[place.side] =
-            Some(Kept { workers, files, app: self.app.clone(), place: place.clone() });
+        let Some(crew) = self.release_crew() else { return };
+        lock(&session.kept)[place.side] = Some(Kept { crew, place: place.clone() });
     }
 }

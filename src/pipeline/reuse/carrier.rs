@@ -52,7 +52,9 @@ impl Carrier<'_> {
             }
         }
         let most = if self.reuse().has_server() { MOST_REPLAYED } else { MOST_TRIED };
-        let is_new = |record: &Record| reference.is_none_or(|tried| tried.variant() != record.variant());
+        let is_new = |record: &Record| {
+            record.answers(self.job) && reference.is_none_or(|tried| tried.variant() != record.variant())
+        };
         for record in testbed.workspace.store().latest(self.key, most, is_new) {
             let Some(names) = record.basis.names else { continue };
             self.fetch(&record);

@@ -79,6 +79,8 @@ impl<'a> Reuse<'a> {
             .with("sandbox mode", &sandbox.isolated())
             .with("parity's capture code", &CAPTURE_CODE)
             .with("serve recipe", self.serve());
+        // An outcome with a survey also serves a run that needs none.
+        let job = Job { skips_survey: false, ..job.clone() };
         // By way of its JSON form, so that no field of a job can be left out.
         for (field, value) in serde_json::json!(job).as_object().into_iter().flatten() {
             key = key.with(field, value);
@@ -119,8 +121,10 @@ impl<'a> Reuse<'a> {
         record.basis.server == self.has_server().then_some(self.app) && record.holds_for(&self.files)
     }
 
-    pub fn find(&self, key: &Key) -> Option<Record> {
-        let fits = |record: &Record| self.has_inputs_of(record) && !self.is_withdrawn(key, record);
+    pub fn find(&self, key: &Key, job: &Job) -> Option<Record> {
+        let fits = |record: &Record| {
+            record.answers(job) && self.has_inputs_of(record) && !self.is_withdrawn(key, record)
+        };
         self.testbed.workspace.store().find(key, fits)
     }
 

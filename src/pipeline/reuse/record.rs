@@ -7,6 +7,7 @@ use crate::{
     model::{
         Digest,
         footprint::Answerer,
+        job::Job,
         outcome::{Outcome, StopKind},
     },
     store::Output,
@@ -33,6 +34,11 @@ pub struct Basis {
 }
 
 impl Record {
+    /// Whether it holds all that the job asks for.
+    pub(super) fn answers(&self, job: &Job) -> bool {
+        job.skips_survey || !self.outcome.footprint.is_unsurveyed
+    }
+
     /// Whether the job would go the same way on a build with these files. One that was cut short may not
     /// have listed all that it read.
     pub fn holds_for(&self, files: &Files) -> bool {
@@ -67,7 +73,8 @@ impl Output for Record {
     }
 
     fn variant(&self) -> Digest {
-        Digest::of_value(&(self.outcome.footprint.reads(), self.basis.server))
+        let footprint = &self.outcome.footprint;
+        Digest::of_value(&(footprint.reads(), self.basis.server, footprint.is_unsurveyed))
     }
 
     fn is_private(&self) -> bool {

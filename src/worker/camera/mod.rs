@@ -1,13 +1,17 @@
 //! The camera takes the shots of one capture: posed, masked, cropped, and described where the job asks.
 
 mod describe;
+mod exposure;
 mod pixels;
 
 use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use serde_json::json;
+use tokio::task::{JoinHandle, spawn_blocking};
 
+use self::exposure::Exposure;
+pub use self::exposure::Picture;
 use super::{
     blobs::Blobs,
     geometry::Bounds,
@@ -16,13 +20,10 @@ use super::{
     locate::{await_target, scroll_into_view},
     page::Page,
 };
-use crate::{
-    compare::{Image, packed::Samples},
-    model::{
-        job::{Inspect, Job},
-        outcome::Shot,
-        step::Area,
-    },
+use crate::model::{
+    job::{Inspect, Job},
+    outcome::Shot,
+    step::Area,
 };
 
 pub struct Camera {
@@ -32,17 +33,16 @@ pub struct Camera {
     known: Vec<Shot>,
     /// The frame whose target each shot is cropped to.
     crop: Option<Frame>,
-    shots: Vec<Shot>,
-    /// The colours of the shots that have only one, and `None` if any has more.
-    colours: BTreeSet<Option<[u8; 4]>>,
+    film: Film,
+    /// The last shot and its label, until it is in `film`.
+    developing: Option<(String, JoinHandle<anyhow::Result<Option<Picture>>>)>,
 }
 
-pub struct Picture {
-    pub png: Vec<u8>,
-    pub image: Image,
-    packed: Option<Vec<u8>>,
-    /// Where the image starts in the viewport's screenshot.
-    origin: [i32; 2],
+#[derive(Default)]
+pub struct Film {
+    pub shots: Vec<Shot>,
+    /// The colours of the whole views that have only one, and `None` if there is any other shot.
+    colours: BTreeSet<Option<[u8; 4]>>,
 }
 
 #[derive(Deserialize)]
@@ -55,7 +55,7 @@ impl Camera {
     pub fn new(blobs: Blobs, job: &Job, capture: &str) -> Self {
         let inspections = job.inspect.iter().filter(|inspect| inspect.capture == capture).cloned().collect();
         let known = job.known_shots.get(capture).cloned().unwrap_or_default();
-        Self { blobs, inspections, known, crop: None, shots: Vec::new(), colours: BTreeSet::new() }
+        Self { blobs, inspections, known, crop: None, film: Film::default(), developing: None }
     }
 
     /// Brings the area into view, and says whether it takes scrolling to see all of it.
@@ -75,32 +75,55 @@ impl Camera {
     }
 
     pub async fn shoot(&mut self, page: &Page, label: String, frames: &[Frame]) -> Result<()> {
-        if let Some(known) = self.known.iter().find(|shot| shot.label == label) {
-            self.colours.insert(None);
-            self.shots.push(known.clone());
+        if let Some(known) = self.known.iter().find(|shot| shot.label == label).cloned() {
+            self.keep_last().await?;
+            self.film.colours.insert(None);
+            self.film.shots.push(known);
             return Ok(());
         }
-        let Some(Picture { png, image, packed, origin }) = self.picture(page, frames).await? else {
-            return Ok(());
-        };
+        let exposure = self.expose(page, frames).await?;
         tracing::debug!("shot {label}");
-        self.colours.insert(pixels::only_colour(&image));
+        self.keep_last().await?;
         let asked = self.inspections.iter().filter(|inspect| inspect.shot == label);
         let areas: Vec<_> = asked.flat_map(|inspect| inspect.areas.clone()).collect();
-        self.shots.push(Shot {
-            label,
-            png: packed
-                .map_or_else(|| self.blobs.put(&png), |packed| self.blobs.put_packed(&packed, &png))?,
-            pixels: image.digest(),
-            width: image.width,
-            height: image.height,
-            elements: describe::describe(page.inspector(), &areas, origin, frames).await?,
-        });
+        // The first view stays a PNG, which every report can show at no cost.
+        let packs = !self.film.shots.is_empty();
+        self.developing = Some((label, spawn_blocking(move || exposure.develop(packs))));
+
+        // A crop may leave no shot to count, and elements have to be described before the page moves.
+        if (self.crop.is_some() || !areas.is_empty())
+            && let Some((shot, origin)) = self.keep_last().await?
+        {
+            shot.elements = describe::describe(page.inspector(), &areas, origin, frames).await?;
+        }
         Ok(())
     }
 
-    /// Shoots with no page time passing. `None` if nothing of the element to crop to is in view.
+    /// Waits for the shot that is being developed. Gives it, and where it starts in the viewport.
+    async fn keep_last(&mut self) -> Result<Option<(&mut Shot, [i32; 2])>> {
+        let Some((label, developing)) = self.developing.take() else { return Ok(None) };
+        let picture = developing.await.map_err(anyhow::Error::from)??;
+        let Some(Picture { png, image, digest, packed, origin }) = picture else { return Ok(None) };
+        self.film.colours.insert(pixels::only_colour(&image).filter(|_| self.crop.is_none()));
+        let shot = self.film.shots.push_mut(Shot {
+            label,
+            png: packed
+                .map_or_else(|| self.blobs.put(&png), |packed| self.blobs.put_packed(&packed, &png))?,
+            pixels: digest,
+            width: image.width,
+            height: image.height,
+            elements: Vec::new(),
+        });
+        Ok(Some((shot, origin)))
+    }
+
+    /// One that is not kept. `None` if nothing of the element to crop to is in view.
     pub async fn picture(&self, page: &Page, frames: &[Frame]) -> Result<Option<Picture>> {
+        Ok(self.expose(page, frames).await?.develop(false)?)
+    }
+
+    /// Shoots with no page time passing.
+    async fn expose(&self, page: &Page, frames: &[Frame]) -> Result<Exposure> {
         let (inspector, window) = (page.inspector(), page.windows().current());
         let (mut masks, mut posed) = (Vec::new(), Vec::new());
         for frame in frames.iter().filter(|frame| frame.visible) {
@@ -111,53 +134,33 @@ impl Camera {
             }
             posed.extend(pose.posed.then_some(frame));
         }
-        let mut png = page.in_time(window.screenshot()).await?;
+        let png = page.in_time(window.screenshot()).await?;
         for frame in posed {
             inspector.call::<()>(&frame.id, "unpose", json!([])).await?;
         }
-
-        if self.crop.is_none()
-            && masks.is_empty()
-            && let Some(samples) = self.samples_to_pack(&png)
-        {
-            let packed = Some(samples.pack()?);
-            return Ok(Some(Picture { png, image: samples.into_image(), packed, origin: [0, 0] }));
-        }
-        let (mut image, mut origin) = (Image::decode(&png)?, [0, 0]);
-        masks.iter().for_each(|mask| pixels::mask(&mut image, *mask));
-        if let Some(frame) = &self.crop {
-            let bounds = inspector.call(&frame.id, "targetBox", json!([])).await?;
-            let rect = pixels::touched_by(inspector.placement_on_screen(frame).await?.bounds(bounds));
-            let Some(cropped) = pixels::crop(&image, rect) else { return Ok(None) };
-            (image, origin) = cropped;
-        }
-        if self.crop.is_some() || !masks.is_empty() {
-            png = image.encode();
-        }
-        let packed = self.samples_to_pack(&png).map(|samples| samples.pack()).transpose()?;
-        Ok(Some(Picture { png, image, packed, origin }))
+        let Some(frame) = &self.crop else { return Ok(Exposure { png, masks, crop: None }) };
+        let bounds = inspector.call(&frame.id, "targetBox", json!([])).await?;
+        let crop = pixels::touched_by(inspector.placement_on_screen(frame).await?.bounds(bounds));
+        Ok(Exposure { png, masks, crop: Some(crop) })
     }
 
-    /// The first view stays a PNG, which every report can show at no cost.
-    fn samples_to_pack(&self, png: &[u8]) -> Option<Samples> {
-        if self.shots.is_empty() { None } else { Samples::of_png(png) }
+    pub fn count(&self) -> usize {
+        self.film.shots.len() + usize::from(self.developing.is_some())
     }
 
+    pub async fn into_film(mut self) -> Result<Film> {
+        self.keep_last().await?;
+        Ok(self.film)
+    }
+}
+
+impl Film {
     /// Whether all its shots show an empty page. One that is filled with a colour on purpose is not empty.
-    pub async fn saw_nothing(&self, page: &Page) -> Result<bool> {
+    pub async fn shows_nothing(&self, page: &Page) -> Result<bool> {
         Ok(match Vec::from_iter(&self.colours)[..] {
-            _ if self.crop.is_some() => false,
             [Some([255, 255, 255, _])] => true,
             [Some(_)] => !page.inspector().call_on_top::<bool>("paintsSomething").await?,
             _ => false,
         })
-    }
-
-    pub fn count(&self) -> usize {
-        self.shots.len()
-    }
-
-    pub fn into_shots(self) -> Vec<Shot> {
-        self.shots
     }
 }

@@ -1,7 +1,7 @@
 // Plans the tour of a frame: its page, and at each stop the scrollers, panes and frames that show inside it.
 // So a wide table that is taller than the viewport is seen in all its parts. The worker carries out the orders.
 /* global AXES, LEAVE, REST, surveyed, scrollsAlong, windowOf, clearBand, forgetLanes, outerScroller, frameOwners, isVisible, overlap, labelOf,
-   holds, boxOf, isMasked, isPage, beginWalk, endWalk, goToStart, jumpOn, walkThrough, pageIgnored, takesWheel, sweepPane, liftOverlays */
+   holds, boxOf, isMasked, isPage, beginWalk, endWalk, goToStart, jumpOn, walkThrough, pageIgnored, takesWheel, sweepPane, liftOverlays, hasChanged */
 /* exported beginTour, nextOrder, endTour */
 
 /**
@@ -15,15 +15,22 @@ let orders;
 let toured = new Map();
 /** @type {Map<Element, boolean>} whether each box that clips its content scrolls on the wheel */
 let wheelPanes = new Map();
+const changedSinceView = hasChanged();
+/** Empty until a tour's first stop, which is always read. */
+let addressAtView = "";
 
 /** @param {boolean} isTop */
 function beginTour(isTop) {
-  [toured, wheelPanes] = [new Map(), new Map()];
+  [toured, wheelPanes, addressAtView] = [new Map(), new Map(), ""];
   orders = document.documentElement ? tourPage(isTop) : undefined;
 }
 
 function nextOrder() {
-  return orders?.next().value ?? null;
+  const order = orders?.next().value ?? null;
+  if (order?.do !== "shoot") return order;
+  const isAsRead = !changedSinceView() && location.href === addressAtView;
+  addressAtView = location.href;
+  return { ...order, isAsRead };
 }
 
 /** Puts back whatever a tour that was cut short has moved. */
