@@ -1,6 +1,6 @@
 //! `parity run`: the reference against the candidate, from their sources to a full report.
 
-use std::fs;
+use std::{fs, thread};
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -74,7 +74,11 @@ impl Run {
             });
             workspace.store().prefetch(runnable.flatten().flatten().map(|order| order.key));
         }
-        let mut runs = comparer.compare_all(&tasks, &engines, report)?;
+        let mut runs = thread::scope(|scope| {
+            // Reading the changed files needs no capture, and what follows needs both.
+            scope.spawn(|| comparer.pair().change());
+            comparer.compare_all(&tasks, &engines, report)
+        })?;
         trail::attach(&testbed, &tasks, &runs, report)?;
         not_found::point_out(&testbed, &tasks, &runs, report)?;
         if explores {

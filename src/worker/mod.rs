@@ -177,6 +177,7 @@ impl Worker {
         if let Some(browser) = self.browser.take().filter(|browser| browser.suits(profile)) {
             return Ok(browser);
         }
+        tracing::debug!("starting {}", profile.engine);
         let launch = Launch {
             tools: &self.setup.tools,
             profile,

@@ -242,6 +242,7 @@ impl Targets {
     fn set_up_page(&self, session: &Session) {
         let profile = &self.profile;
         let agent = profile.user_agent.as_deref().unwrap_or_default();
+        let main = format!("{}{}.fillScreen();", self.realm_script, scripts::CONTROL);
         let isolated = format!(
             "{}{}watchLinks((report) => {LINK_BINDING}(report));",
             scripts::INSPECTOR,
@@ -254,7 +255,7 @@ impl Targets {
             ("Network.enable", json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1 })),
             ("Fetch.enable", network::patterns()),
             ("Target.setAutoAttach", auto_attach()),
-            ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": self.realm_script })),
+            ("Page.addScriptToEvaluateOnNewDocument", json!({ "source": main })),
             (
                 "Page.addScriptToEvaluateOnNewDocument",
                 json!({ "source": isolated, "worldName": ISOLATED_WORLD }),

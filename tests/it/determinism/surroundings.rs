@@ -32,3 +32,10 @@ fn a_refused_form_gives_its_first_invalid_field_the_focus_and_shows_no_bubble() 
         assert_eq!(passes.iter().filter(|name| name.ends_with(layer)).count(), 3, "{passes:?}");
     }
 }
+
+#[test]
+fn chromiums_window_is_as_large_as_its_page() {
+    let has = |size| format!("{{ eval = 'result.textContent = [outerWidth, outerHeight]' }}, {size}");
+    let steps = has("{ expect = '#result', text = '480,420' }, { resize = [600, 300] },") + &has("");
+    assert_result("device.html", &steps, "600,300");
+}

@@ -25,6 +25,23 @@ fn one_changed_page_costs_one_capture_and_is_explained_from_the_cache() {
 }
 
 #[test]
+fn the_probes_browser_goes_on_to_the_first_capture() {
+    let run = compare(&twins("", &[("a.html", &page("a"))]), &["-v"]).exits(0);
+    assert_eq!(run.output.matches("starting Chromium").count(), 1, "{}", run.output);
+}
+
+#[test]
+fn a_capture_that_was_taken_for_exploring_serves_any_run_and_only_such_a_one_serves_exploring() {
+    let project = twins("", &[("a.html", &page("a"))]);
+    assert_eq!(captures(&compare(&project, &[]).exits(0)), [1, 1, 0]);
+    assert_eq!(captures(&project.exploring(&FOLDERS).exits(0)), [1, 1, 0]);
+
+    project.write("old/a.html", page("b")).write("new/a.html", page("b"));
+    assert_eq!(captures(&project.exploring(&FOLDERS).exits(0)), [1, 1, 0]);
+    assert_eq!(captures(&compare(&project, &[]).exits(0)), [0, 2, 0]);
+}
+
+#[test]
 fn a_file_that_the_config_names_is_part_of_the_key() {
     let config = "[[mock]]\nurl = '/api'\nfile = 'answer.txt'";
     let fetching =

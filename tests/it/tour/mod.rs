@@ -83,3 +83,18 @@ fn panes_and_dialogs_are_left_as_they_were() {
         assert_eq!(before, after, "{page}");
     }
 }
+
+#[test]
+fn an_address_that_follows_the_scroll_is_compared_though_the_markup_stays() {
+    let project = Project::new();
+    for side in ["old", "new"] {
+        let follow = format!("history.replaceState(0, '', scrollY > 900 ? '?{side}' : '?')");
+        project.write(
+            &format!("{side}/index.html"),
+            format!(r#"<body style="height: 1500px" onscroll="{follow}">Top"#),
+        );
+    }
+    project.write("parity.toml", "[profiles.small]\nviewport = [480, 400]");
+    let run = project.parity(&["--base-build", "old", "--candidate-build", "new"]).exits(1);
+    assert_eq!(run.with_status("fail"), ["index.html/small/page/dom"]);
+}

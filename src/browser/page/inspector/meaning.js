@@ -2,7 +2,7 @@
 /* global MACHINERY, Outline, wordSet, roleOf, isFocusable, nameOf, descriptionOf, labelsOf, textOfLabels, factsOf, shownFacts, isStillPicture,
    animationLines, endlessAnimations, metadataLines, readAttribute, attributeValue, isMasked, isMaskedWithin, quoted, marked, spelledFacts,
    elementAtFragment, forgetAnchors, unshotColours, beginWatching, watchControl, watchPicture, trackChanges, touchedElements, elementFor,
-   drawnChildren, shadowOf, parentOf, frameOwners */
+   drawnChildren, shadowOf, parentOf, frameOwners, tagTest */
 /* exported readMeaning, focusedElement, ancestryOf */
 
 /**
@@ -17,8 +17,8 @@
 /** @typedef {{ depth: number, context: Context }} Holder the nearest element around that has a line */
 
 // React names the fields of a server action after the file that it is in.
-const MEANINGLESS = `${MACHINERY}, script, head, template, base, source, param, :is(meta, link):not([itemprop]), input[name^='$ACTION_'],
-  title:not(svg * title), svg > desc, defs, symbol`;
+const isMeaningless = tagTest(`${MACHINERY}, script, head, template, base, source, param, :is(meta, link):not([itemprop]),
+  input[name^='$ACTION_'], title:not(svg * title), svg > desc, defs, symbol`);
 const CONTROL_ROLES = wordSet(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio searchbox slider
   spinbutton switch tab textbox treeitem doc-backlink doc-biblioref doc-glossref doc-noteref`);
 /** A word can go on into and out of these. */
@@ -146,7 +146,7 @@ class MeaningReader {
    * @param {boolean} [isInside] its parent is being read
    */
   read(element, outer, holder, extent, isInside) {
-    if (element.matches(MEANINGLESS)) return;
+    if (isMeaningless(element)) return;
     const { outline } = this;
     const style = getComputedStyle(element);
     const isBlock = partsWords(element, style.display);
@@ -199,7 +199,7 @@ class MeaningReader {
     const { kind, subject, facts, tabIndex } = this.#describe(element);
     if (kind) outline.endText();
     if (kind && (!PHRASE_ROLES.has(kind) || (kind === "link" && this.#linesAtEndOfLink === outline.lines.length))) outline.endWord();
-    if (element.matches("[id], [name]")) outline.notePlace(element);
+    if (element.hasAttribute("id") || element.hasAttribute("name")) outline.notePlace(element);
     const shown = spelledFacts(shownFacts(element, false));
     if (kind || shown) {
       const [line, index] = [outline.add(holder.depth, kind ? subject + spelledFacts(facts) : ""), outline.lines.length - 1];
@@ -293,7 +293,7 @@ function readChanges(reader, { reworded, retexted, refilled, added }, page) {
   const extents = new Map();
   for (const [elements, hasNewContent] of /** @type {const} */ ([[[...reworded], false], [refreshed, true]])) {
     for (const ancestry of elements.filter((element) => element.isConnected).map(ancestryOf)) {
-      if (ancestry.slice(0, -1).some((above) => added.has(above) || isMasked(above)) || ancestry.some((above) => above.matches(MEANINGLESS))) continue;
+      if (ancestry.slice(0, -1).some((above) => added.has(above) || isMasked(above)) || ancestry.some(isMeaningless)) continue;
       for (const above of ancestry) if (!extents.has(above)) extents.set(above, "own line");
       const block = hasNewContent && (ancestry.findLast((above) => partsWords(above, getComputedStyle(above).display)) ?? ancestry[0]);
       if (block) extents.set(block, "text");

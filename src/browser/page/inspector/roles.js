@@ -1,5 +1,5 @@
 // The role by which assistive technology knows an element, after WAI-ARIA 1.2 and HTML-AAM.
-/* global parentOf, nameOf */
+/* global tagTest, parentOf, nameOf */
 /* exported roleOf, statedRole, isFocusable, wordSet */
 
 /** @param {string} words */
@@ -28,8 +28,8 @@ const ROLES_OF_INPUTS = new Map(Object.entries({
   button: "button", checkbox: "checkbox", file: "button", image: "button", number: "spinbutton", radio: "radio", range: "slider",
   reset: "button", search: "searchbox", submit: "button",
 }));
-const FOCUSABLE = `a[href], area[href], button, input:not([type=hidden]), select, textarea, iframe, details > summary:first-of-type,
-  :is(audio, video)[controls], [contenteditable]:not([contenteditable=false])`;
+const hasFocusableTag = tagTest(`a[href], area[href], button, input:not([type=hidden]), select, textarea, iframe,
+  details > summary:first-of-type, :is(audio, video)[controls]`);
 const SECTIONING = "article, aside, nav, section, [role=article], [role=complementary], [role=navigation], [role=region]";
 const GLOBAL_ARIA = "[aria-label], [aria-labelledby], [aria-describedby], [aria-description], [aria-details], [aria-live], [aria-owns], [aria-controls]";
 /** A list or a table that is only there for layout takes these with it. */
@@ -37,7 +37,8 @@ const OWNERS_OF_PARTS = new Map(Object.entries({ li: "ul, ol, menu", ...Object.f
 
 /** @param {Element} element */
 function isFocusable(element) {
-  return (/^\s*[-+]?\d/.test(element.getAttribute("tabindex") ?? "") || element.matches(FOCUSABLE)) && !element.matches(":disabled");
+  const isEditable = element.hasAttribute("contenteditable") && !element.matches("[contenteditable=false]");
+  return (/^\s*[-+]?\d/.test(element.getAttribute("tabindex") ?? "") || isEditable || hasFocusableTag(element)) && !element.matches(":disabled");
 }
 
 /** @param {Element} element */

@@ -1,5 +1,5 @@
 // The markup as text: one node a line, indented by depth.
-/* global attributesOf, shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, trackChanges, touchedElements, labelOf, passwords, bullets */
+/* global attributesOf, shadowOf, allRoots, allElements, frameOwners, isVisible, attributeValue, isMasked, trackChanges, touchedElements, labelOf, passwords, bullets, tagTest */
 /* exported MACHINERY, recordedValue, unshotColours, endlessAnimations, snapshot, paintsSomething, unseen */
 
 /** @typedef {string | { owner: number, depth: number }} Line a frame's lines go where its owner stands */
@@ -7,6 +7,7 @@
 // These name a build's files or hold its code. What they do shows in the pixels and the errors.
 const MACHINERY = `script:not([type='application/ld+json']), style,
   link:is([rel~=stylesheet], [rel~=preload], [rel~=modulepreload], [rel~=prefetch])`;
+const isMachinery = tagTest(MACHINERY);
 // So it is in Firefox. There the snapshot has their colours instead.
 const SHOTS_LACK_CARET_AND_SCROLLBAR = CSS.supports("-moz-appearance", "none");
 const snapshotChanges = trackChanges();
@@ -123,7 +124,7 @@ function snapshot(onlyChanges) {
     };
     for (let node = parent.firstChild; node; node = node.nextSibling) {
       if (node instanceof Text) text += node.data;
-      if (!(node instanceof Element) || node.matches(MACHINERY)) continue;
+      if (!(node instanceof Element) || isMachinery(node)) continue;
       flush();
       if (deep) writeElement(node, depth, true);
     }
@@ -150,7 +151,7 @@ function snapshot(onlyChanges) {
     writeChildren(document, 1, true);
     return lines;
   }
-  const isLeftOut = (/** @type {Node} */ node) => node instanceof Element && (node.matches(MACHINERY) || isMasked(node));
+  const isLeftOut = (/** @type {Node} */ node) => node instanceof Element && (isMachinery(node) || isMasked(node));
   for (const lineage of touched.map(lineageOf).sort(byDocumentOrder)) {
     const element = /** @type {Element} */ (lineage.at(-1));
     const isWritten = lineage.slice(0, -1).some((node) => changes.added.has(/** @type {Element} */ (node)));

@@ -1,6 +1,6 @@
 // The document as it is drawn: through shadow roots, closed ones too.
 /* global watchTree, noteAdded, liveIndex */
-/* exported drawnChildren, subtreeOf, ownTextOf, attributesOf, adoptRoot, shadowOf, parentOf, holds, allRoots, allElements, frameOwners, isVisible, collapse, textOf, labelOf, boxOf, overlap, viewportBox, clientBox */
+/* exported drawnChildren, subtreeOf, ownTextOf, attributesOf, adoptRoot, shadowOf, parentOf, holds, allRoots, allElements, frameOwners, isVisible, tagTest, collapse, textOf, labelOf, boxOf, overlap, viewportBox, clientBox */
 
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
@@ -60,9 +60,11 @@ function holds(outer, inner) {
  */
 function allElements(root = document, found = []) {
   if (root instanceof Document || root instanceof ShadowRoot) watchTree(root);
-  for (const element of root.querySelectorAll("*")) {
-    found.push(element);
-    const shadow = shadowOf(element);
+  const elements = root.querySelectorAll("*");
+  // An iterator takes several times as long.
+  for (let index = 0, count = elements.length; index < count; index++) {
+    found.push(elements[index]);
+    const shadow = shadowOf(elements[index]);
     if (shadow) allElements(shadow, found);
   }
   return found;
@@ -119,6 +121,15 @@ function isVisible(element) {
  */
 function attributesOf(element) {
   return element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? ""]);
+}
+
+/**
+ * Makes a quick test for a long selector, each of whose alternatives names its element's tag.
+ * @param {string} selector
+ */
+function tagTest(selector) {
+  const words = new Set(selector.match(/\w+/g));
+  return (/** @type {Element} */ element) => words.has(element.localName) && element.matches(selector);
 }
 
 /** @param {string} text */

@@ -10,7 +10,8 @@ const GESTURE_OF_EVENT = {
   keydown: "keys", keyup: "keys", keypress: "keys", focus: "focus", focusin: "focus", blur: "focus", focusout: "focus",
 };
 const HANDLER_PROPERTIES = [
-  "click", "mousedown", "pointerdown", "dblclick", "contextmenu", "mouseenter", "mouseover", "keydown", "keyup", "keypress", "focus", "blur",
+  "onclick", "onmousedown", "onpointerdown", "ondblclick", "oncontextmenu", "onmouseenter", "onmouseover",
+  "onkeydown", "onkeyup", "onkeypress", "onfocus", "onblur",
 ];
 /** @type {WeakMap<object, Set<string>>} */
 const listenedEvents = new WeakMap();
@@ -31,7 +32,8 @@ function delegatedEvents(element) {
 /** @param {any} element */
 function gesturesOf(element) {
   // Reading a handler that is an attribute would compile it, and report its errors.
-  const handled = HANDLER_PROPERTIES.filter((type) => element.hasAttribute(`on${type}`) || element[`on${type}`]);
+  const attributes = element.getAttributeNames();
+  const handled = HANDLER_PROPERTIES.filter((name) => attributes.includes(name) || element[name]).map((name) => name.slice("on".length));
   const targets = element === document.documentElement ? [element, document, scope] : [element];
   const types = [...targets.flatMap((target) => [...(listenedEvents.get(target) ?? [])]), ...handled, ...delegatedEvents(element)];
   return new Set(types.filter((type) => Object.hasOwn(GESTURE_OF_EVENT, type)).map((type) => GESTURE_OF_EVENT[type]));

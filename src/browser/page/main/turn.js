@@ -3,7 +3,7 @@
    firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, elementsNamed, watchScript, scriptState, storyState,
-   provoke, stall, watchListeners, watchInterest, reporter, beginUsage, endUsage, describeDevice, watchValidation */
+   provoke, stall, watchListeners, watchInterest, reporter, beginUsage, endUsage, describeDevice, fillScreen, watchValidation */
 /* exported isInert, childState */
 
 /**
@@ -207,7 +207,7 @@ function inheritFromParent() {
 
 if (!alreadyControlled) {
   const control = { reach, begin, takeTurn, drawnFrame, childState, adoptRoot, watchScript, scriptState, storyState,
-    provoke, stall, reporter, beginUsage, endUsage };
+    provoke, stall, reporter, beginUsage, endUsage, fillScreen };
   Object.defineProperty(scope, Symbol.for("parity"), { value: control });
   describeDevice();
   if (inDocument) {
