@@ -71,7 +71,7 @@ fn the_cached_results_equal_the_fresh_ones() {
         project.commit().parity(&[]).exits(0);
 
         let mut reused = 0;
-        for files in order.chunks(2) {
+        for files in order.chunks(3) {
             for &file in files {
                 let changed = if after[file] == before[file] { Some(9) } else { after[file] };
                 set(&project, file, changed);

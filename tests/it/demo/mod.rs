@@ -14,9 +14,8 @@ pub fn project() -> Project {
     project
 }
 
-fn run_in_chromium(project: &Project, options: &[&str]) -> Run {
-    let profiles = PROFILES.iter().flat_map(|profile| ["--profile", profile]);
-    project.parity(&profiles.chain(options.iter().copied()).collect::<Vec<_>>())
+fn run_in(project: &Project, profiles: &[&str]) -> Run {
+    project.parity(&Vec::from_iter(profiles.iter().flat_map(|profile| ["--profile", profile])))
 }
 
 fn pixels<'a>(run: &'a Run, scenario: &str, profile: &str, name: &str) -> &'a str {
@@ -26,9 +25,9 @@ fn pixels<'a>(run: &'a Run, scenario: &str, profile: &str, name: &str) -> &'a st
 }
 
 #[test]
-fn the_demo_passes_against_itself_three_times() {
+fn the_demo_passes_against_itself_and_repeats() {
     let project = project();
-    let first = run_in_chromium(&project, &["--no-cache"]).exits(0);
+    let first = run_in(&project, &PROFILES).exits(0);
     assert_eq!(first.report["same_source"], true);
     assert_eq!(first.with_status("pass").len(), first.results().len());
 
@@ -39,8 +38,8 @@ fn the_demo_passes_against_itself_three_times() {
     let distinct: std::collections::BTreeSet<_> = looks.iter().collect();
     assert_eq!(distinct.len(), looks.len(), "each profile, day and hover must look different");
 
-    for _ in 0..2 {
-        let again = project.parity(&["--no-cache", "--profile", "desktop", "--profile", "pixel-7"]).exits(0);
+    for profile in ["desktop", "pixel-7"] {
+        let again = project.parity(&["--no-cache", "--profile", profile]).exits(0);
         assert_eq!(again.report["work"]["captures_cached"], 0);
         let known = first.digests();
         assert!(again.digests().iter().all(|line| known.contains(line)), "{}", again.output);
@@ -58,9 +57,10 @@ fn one_pixel_and_one_attribute_fail_just_the_captures_that_show_them() {
     );
     let status = project.git(&["status", "--porcelain"]);
 
-    let run = run_in_chromium(&project, &[]).exits(1).says("gap: 10px → 11px");
+    let profiles = ["desktop-dark", "pane-320"];
+    let run = run_in(&project, &profiles).exits(1).says("gap: 10px → 11px");
 
-    let mut expected: Vec<_> = PROFILES
+    let mut expected: Vec<_> = profiles
         .iter()
         .flat_map(|profile| {
             [

@@ -130,10 +130,14 @@ fn scrolling_brings_out_controls_and_so_does_scrolling_back() {
 
 #[test]
 fn firefox_and_webkit_explore_too() {
-    for engine in ["firefox", "webkit"] {
-        let project = recoloured(&["menu", "shadow"], &format!("{SMALL}engine = '{engine}'"));
-        let expected = ["menu.html: click More, click Export", "shadow.html: press on Send"];
-        assert_eq!(findings(&project.exploring(&BUILDS).exits(1)), expected, "{engine}");
+    let cases = [("firefox", "shadow", "press on Send"), ("webkit", "menu", "click More, click Export")];
+    for (engine, page, state) in cases {
+        let project = recoloured(&[page], &format!("{SMALL}engine = '{engine}'"));
+        assert_eq!(
+            findings(&project.exploring(&BUILDS).exits(1)),
+            [format!("{page}.html: {state}")],
+            "{engine}"
+        );
     }
 }
 

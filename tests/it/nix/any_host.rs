@@ -143,10 +143,14 @@ fn an_emulated_processor_without_avx_draws_the_same() {
     );
     // Emulation is too slow for the probe's time limit, so this run probes first.
     project.write("parity.toml", "[timing]\ntimeout = '10m'");
-    project
-        .finish(hosts.usual(&project).args(["--base-build", "before", "--candidate-build", "before"]))
-        .exits(0);
-    Drawn::by(&project, &mut hosts.other(&project)).assert_same_as(&PLAIN);
+    let draw = |mut host: Command, site| {
+        project.finish(host.args(["--base-build", site, "--candidate-build", site])).exits(0)
+    };
+    draw(hosts.usual(&project), "after");
+    let emulated = draw(hosts.other(&project), "before");
+    assert_eq!(emulated.report["work"]["captures_run"], 1);
+    let emulated_images = images(&project.path(".parity/report"));
+    assert!(!emulated_images.is_empty() && emulated_images.is_subset(&PLAIN.images), "the PNG files differ");
 }
 
 #[test]

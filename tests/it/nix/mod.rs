@@ -90,8 +90,20 @@ fn the_script_runs_the_demo_in_the_callers_folder_and_says_pinned() {
 }
 
 #[test]
-fn the_core_of_the_gauntlet_is_right() {
-    gauntlet::assert_right(&*PINNED, &gauntlet::cases()[..gauntlet::CORE_PAGES]);
+fn the_gauntlets_pages_that_need_fonts_codecs_or_graphics_are_right() {
+    let needs = [
+        "backdrop-blur",
+        "emoji-and-scripts",
+        "font-fallback",
+        "gif-loop",
+        "late-font",
+        "video-autoplay",
+        "webgl",
+    ];
+    let mut cases = gauntlet::cases();
+    cases.retain(|(page, _)| needs.contains(&page.trim_end_matches(".html")));
+    assert_eq!(cases.len(), needs.len());
+    gauntlet::assert_right(&*PINNED, &cases);
 }
 
 #[test]

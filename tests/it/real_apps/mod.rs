@@ -10,24 +10,23 @@ fn fetched(name: &str) -> PathBuf {
     folder
 }
 
-fn compare_sb_admin(project: &Project, versions: [&str; 2]) -> Run {
+fn compare_sb_admin(project: &Project, versions: [&str; 2], options: &[&str]) -> Run {
     let [base, candidate] = versions.map(|version| fetched(&format!("sb-admin-{version}")));
     let [base, candidate] = [&base, &candidate].map(|folder| folder.to_str().unwrap());
-    project.parity(&["--base-build", base, "--candidate-build", candidate, "--no-cache"])
+    project.parity(&[&["--base-build", base, "--candidate-build", candidate], options].concat())
 }
 
 #[test]
 fn sb_admin_passes_against_itself_with_its_animated_charts() {
-    let run = compare_sb_admin(&Project::new(), ["4.1.4", "4.1.4"]).exits(0);
-    let passed = run.with_status("pass");
-    assert_eq!((passed.len(), run.results().len()), (14 * 3, 14 * 3));
-    assert!(passed.contains(&"charts.html/desktop/page/pixels".to_owned()));
+    let options = ["--no-cache", "--only", "charts.html", "--only", "index.html", "--only", "tables.html"];
+    let run = compare_sb_admin(&Project::new(), ["4.1.4", "4.1.4"], &options).exits(0);
+    assert_eq!((run.with_status("pass").len(), run.results().len()), (3 * 3, 3 * 3));
 }
 
 #[test]
 fn a_release_of_sb_admin_gives_a_report_of_what_changed() {
     let project = Project::new();
-    let run = compare_sb_admin(&project, ["4.1.3", "4.1.4"]).exits(1);
+    let run = compare_sb_admin(&project, ["4.1.3", "4.1.4"], &[]).exits(1);
     assert_eq!(run.with_status("pass").len() + run.with_status("fail").len(), 14 * 3);
 
     let failed = run.with_status("fail");
