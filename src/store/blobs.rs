@@ -220,6 +220,8 @@ impl Store {
             let _gate = self.lease.share_gate()?;
             fs::create_dir_all(path.parent().expect("an entry is in a folder"))?;
             draft.persist(path)?;
+            // The draft may be older than a run that relies on the entry which it replaces.
+            touch(path);
             io::Result::Ok(size)
         };
         self.added.fetch_add(commit().map_err(|error| cannot_write(&self.root, error))?, Relaxed);

@@ -202,6 +202,19 @@ fn runs_and_collections_at_once_never_lose_what_was_found() {
 }
 
 #[test]
+fn a_slow_write_of_an_earlier_run_does_not_get_a_later_runs_blob_collected() {
+    let root = tempdir().unwrap();
+    let (earlier, later) = (Store::at(root.path()).unwrap(), Store::at(root.path()).unwrap());
+    let draft = earlier.draft().unwrap();
+    draft.as_file().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    let blob = later.put("").unwrap();
+    earlier.commit(draft, &earlier.entry("blobs", blob)).unwrap();
+    drop(earlier);
+    Store::at(root.path()).unwrap().collect(0).unwrap();
+    assert_eq!(later.get(blob).unwrap(), b"");
+}
+
+#[test]
 fn a_miss_names_the_input_that_changed() {
     let root = tempdir().unwrap();
     let run = || {
