@@ -16,6 +16,7 @@ use crate::{
         input::Input,
         json::text,
         limits::{self, LIMITS},
+        scripts::CONTROL,
         start::POLL,
     },
     model::{gap::Gap, profile::Profile},
@@ -111,9 +112,12 @@ impl Window for WebkitWindow {
     }
 
     async fn screenshot(&self) -> Result<Vec<u8>> {
-        for frame in self.frames().await? {
-            self.evaluate(&frame, World::Isolated, &format!("{LIMITS}.repaint()")).await?;
+        let frames = self.frames().await?;
+        for frame in &frames {
+            self.evaluate(frame, World::Isolated, &format!("{LIMITS}.repaint()")).await?;
         }
+        // The driver may otherwise take a frame that was already on its way.
+        self.evaluate(&frames[0], World::Main, &format!("{CONTROL}?.drawnFrame()")).await?;
         let png = BASE64_STANDARD.decode(text(&self.view.driver().await?.get("/screenshot").await?));
         png.map_err(|error| Fault::Broken(format!("the screenshot is damaged: {error}")))
     }

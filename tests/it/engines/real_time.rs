@@ -29,3 +29,18 @@ fn a_font_is_used_however_late_it_comes() {
     let config = "pages = ['/fonts.html']\nserve.command = 'python3 late_fonts.py'\n";
     assert_eq!(passes_in_each_engine(config, "late_fonts.py", ["DELAY = 0", "DELAY = 3.2"]), 3 * 3);
 }
+
+/// Each load is another chance for the shot to get a frame from before the repaint.
+#[test]
+fn webkit_draws_the_corner_of_a_field_alike_each_time() {
+    let load = |number| format!("{{ goto = '/field.html' }}, {{ capture = '{number}', area = 'viewport' }},");
+    let steps = String::from_iter((0..25).map(load));
+    let project = site(&format!(
+        "profiles.one = {{ engine = 'webkit', viewport = [500, 300] }}\n[[scenario]]\nname = 'it'\nsteps = [{steps}]"
+    ));
+    project.copy(&repository("seeds/gauntlet/before/textarea-overflow.html"), "field.html");
+    let run = project.parity(&["--base-build", ".", "--candidate-build", "."]).exits(0);
+    let pixels = run.results().iter().filter(|result| result["layer"] == "pixels");
+    let digests = Vec::from_iter(pixels.map(|result| &result["candidate"]));
+    assert_eq!(digests, [digests[0]; 25]);
+}
