@@ -32,7 +32,8 @@ use crate::{
 };
 
 /// The page gets its size from the emulation. All that fits the window is also drawn to a screen that nobody sees.
-const WINDOW_SIZE: u32 = 16;
+/// The height leaves room below the whole browser's toolbar, since a page that shows nowhere gets one frame a second.
+const WINDOW_SIZE: [u32; 2] = [16, 300];
 
 pub struct ChromiumContext {
     root: Session,
@@ -97,7 +98,7 @@ impl Context for ChromiumContext {
         }
         // The screen's own pointer rests at its origin, where it would hover the page.
         let page = json!({ "url": "about:blank", "browserContextId": self.id, "newWindow": true,
-                           "left": 1, "top": 1, "width": WINDOW_SIZE, "height": WINDOW_SIZE });
+                           "left": 1, "top": 1, "width": WINDOW_SIZE[0], "height": WINDOW_SIZE[1] });
         self.root.call("Target.createTarget", page).await?;
         let window = self.take_window().ok_or_else(|| Fault::Broken("Chromium opened no window".into()))?;
         Ok(Box::new(window))
