@@ -1,5 +1,6 @@
 use std::{
     fs::{File, Permissions},
+    io::Write,
     os::unix::fs::{PermissionsExt, symlink},
     thread,
     time::{Duration, SystemTime},
@@ -205,13 +206,14 @@ fn runs_and_collections_at_once_never_lose_what_was_found() {
 fn a_slow_write_of_an_earlier_run_does_not_get_a_later_runs_blob_collected() {
     let root = tempdir().unwrap();
     let (earlier, later) = (Store::at(root.path()).unwrap(), Store::at(root.path()).unwrap());
-    let draft = earlier.draft().unwrap();
-    draft.as_file().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
-    let blob = later.put("").unwrap();
+    let mut draft = earlier.draft().unwrap();
+    draft.write_all(b"shot").unwrap();
+    draft.as_file().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    let blob = later.put("shot").unwrap();
     earlier.commit(draft, &earlier.entry("blobs", blob)).unwrap();
     drop(earlier);
     Store::at(root.path()).unwrap().collect(0).unwrap();
-    assert_eq!(later.get(blob).unwrap(), b"");
+    assert_eq!(later.get(blob).unwrap(), b"shot");
 }
 
 #[test]
