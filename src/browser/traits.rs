@@ -130,6 +130,11 @@ pub trait Window: Send + Sync {
     /// The viewport as a PNG, in device pixels.
     async fn screenshot(&self) -> Result<Vec<u8>>;
 
+    /// The same, for a page whose layers have kept their scales and offsets since the last shot.
+    async fn screenshot_again(&self) -> Result<Vec<u8>> {
+        self.screenshot().await
+    }
+
     /// Has the next call reach the page as if it came straight after a shot, with no frame between.
     async fn withhold_frame(&self) -> Result<()> {
         Ok(())

@@ -1,12 +1,16 @@
 //! Draws a window at a tiny scale, except in its shots, for input, and under the pointer. The page can't tell.
 //!
-//! The compositor keeps each layer's scale, offset and tiles from frames that were drawn at real
-//! times, and they show in a shot. A shot sets the true scale by itself, so after a frame at another
-//! scale it draws every layer anew. The frames between shots then also cost next to nothing.
+//! The compositor keeps each layer's scale, offset and tiles from frames that were drawn at real times, and they
+//! show in a shot. After a frame at another scale it draws every layer anew. The frames between shots then also
+//! cost next to nothing. But a change of scale takes time in proportion to the page, so a tour does without it for
+//! as long as no layer changes.
+//!
+//! The first frame at a scale can lack a layer that the frame before had out of view, so that frame is never shot.
 //!
 //! In the first frame after a layout, Chromium moves the pointer to where it last was on the screen.
 //! At any other scale that is elsewhere on the page, so with a pointer no layout may lead into such a frame.
 
+use base64::prelude::*;
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
@@ -18,6 +22,8 @@ use crate::{
 
 /// Far enough from 1 that even a layer with `will-change` gives up its scale.
 const SHRUNK: f64 = 1.0 / 1024.0;
+/// Input is measured in CSS pixels.
+const FOR_INPUT: f64 = 1.0;
 const STALL_MILLISECONDS: u32 = 30;
 
 fn metrics(profile: &Profile, [width, height]: [u32; 2], scale: f64) -> Value {
@@ -34,8 +40,10 @@ pub struct Scale {
     session: Session,
     profile: Profile,
     viewport: [u32; 2],
-    is_shrunk: bool,
+    current: f64,
     has_pointer: bool,
+    /// It has kept its scale since a shot drew every layer anew.
+    keeps_layers: bool,
     /// Ends once a frame has been drawn shrunk. It is asked for early, so that shots seldom wait.
     frame: Option<BoxFuture<'static, Result<Value>>>,
 }
@@ -46,33 +54,39 @@ impl Scale {
             session,
             viewport: profile.viewport,
             profile,
-            is_shrunk: true,
+            current: SHRUNK,
             has_pointer: false,
+            keeps_layers: false,
             frame: None,
         }
     }
 
     async fn apply(&mut self) -> Result<()> {
-        let metrics = metrics(&self.profile, self.viewport, if self.is_shrunk { SHRUNK } else { 1.0 });
+        let mut metrics = metrics(&self.profile, self.viewport, self.current);
+        if ![SHRUNK, FOR_INPUT].contains(&self.current) {
+            // The size that a shot would set.
+            let [width, height] = self.viewport.map(|length| (length as f32 * self.current as f32) as u32);
+            self.session
+                .call("Emulation.setVisibleSize", json!({ "width": width, "height": height }))
+                .await?;
+            metrics["dontSetVisibleSize"] = true.into();
+        }
         self.session.call("Emulation.setDeviceMetricsOverride", metrics).await.map(drop)
     }
 
-    async fn set(&mut self, is_shrunk: bool) -> Result<()> {
-        if std::mem::replace(&mut self.is_shrunk, is_shrunk) != is_shrunk {
-            self.apply().await
-        } else {
-            Ok(())
-        }
+    async fn set(&mut self, scale: f64) -> Result<()> {
+        self.keeps_layers = false;
+        if std::mem::replace(&mut self.current, scale) != scale { self.apply().await } else { Ok(()) }
     }
 
     pub async fn resize(&mut self, viewport: [u32; 2]) -> Result<()> {
-        self.viewport = viewport;
+        (self.viewport, self.keeps_layers) = (viewport, false);
         self.apply().await
     }
 
     /// The browser measures a drag or a swipe as it is drawn.
     pub async fn enlarge(&mut self) -> Result<()> {
-        self.set(false).await
+        self.set(FOR_INPUT).await
     }
 
     pub fn note_pointer(&mut self, is_on_page: bool) {
@@ -80,8 +94,8 @@ impl Scale {
     }
 
     pub async fn shrink(&mut self) -> Result<()> {
-        if !self.is_shrunk && !self.has_pointer {
-            self.set(true).await?;
+        if self.current != SHRUNK && !self.has_pointer {
+            self.set(SHRUNK).await?;
             self.ask_for_frame();
         }
         Ok(())
@@ -99,14 +113,14 @@ impl Scale {
     async fn await_frame(&mut self) -> Result<()> {
         let Some(frame) = self.frame.take() else { return Ok(()) };
         match frame.await.and_then(value_of) {
-            // A new document has been shrunk from its start.
+            // A new document has had this scale from its start.
             Ok(_) | Err(Fault::Gone) => Ok(()),
             Err(fault) => Err(fault),
         }
     }
 
-    async fn draw_at(&mut self, is_shrunk: bool) -> Result<()> {
-        self.set(is_shrunk).await?;
+    async fn draw_at(&mut self, scale: f64) -> Result<()> {
+        self.set(scale).await?;
         self.ask_for_frame();
         self.await_frame().await
     }
@@ -117,10 +131,10 @@ impl Scale {
         if self.has_pointer {
             return Ok(());
         }
-        self.draw_at(false).await?;
+        self.draw_at(FOR_INPUT).await?;
         let stall = json!({ "expression": format!("{CONTROL}?.stall({STALL_MILLISECONDS})") });
         drop(self.session.call("Runtime.evaluate", stall));
-        self.is_shrunk = true;
+        self.current = SHRUNK;
         let metrics = metrics(&self.profile, self.viewport, SHRUNK);
         let shrinking = self.session.call("Emulation.setDeviceMetricsOverride", metrics);
         let frame = self.next_frame();
@@ -128,22 +142,45 @@ impl Scale {
         Ok(())
     }
 
-    /// The answer to `Page.captureScreenshot`.
-    pub async fn shoot(&mut self) -> Result<Value> {
+    async fn draw_anew(&mut self) -> Result<()> {
         if self.has_pointer {
-            self.draw_at(false).await?;
-            self.draw_at(true).await?;
+            self.draw_at(FOR_INPUT).await?;
+            self.draw_at(SHRUNK).await?;
         } else {
             self.shrink().await?;
             self.await_frame().await?;
         }
+        self.draw_at(self.profile.scale).await
+    }
+
+    async fn capture(&mut self) -> Result<Vec<u8>> {
         let params = json!({ "format": "png", "optimizeForSpeed": true });
         let shot = self.session.call("Page.captureScreenshot", params).await?;
+        let png = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default());
+        png.map_err(|error| Fault::Broken(format!("the screenshot is damaged: {error}")))
+    }
+
+    pub async fn shoot(&mut self) -> Result<Vec<u8>> {
+        self.draw_anew().await?;
+        let png = self.capture().await?;
         if self.has_pointer {
-            self.enlarge().await?;
+            self.enlarge().await?
         } else {
-            self.ask_for_frame();
+            self.shrink().await?
         }
-        Ok(shot)
+        Ok(png)
+    }
+
+    /// For a page whose layers have not changed since the last shot, and so are likely to stay as they are.
+    pub async fn shoot_again(&mut self) -> Result<Vec<u8>> {
+        // At another pixel ratio, a scroll moves a layer by a part of a pixel.
+        if self.has_pointer || self.profile.scale.fract() != 0.0 {
+            return self.shoot().await;
+        }
+        if !self.keeps_layers {
+            self.draw_anew().await?;
+            self.keeps_layers = true;
+        }
+        self.capture().await
     }
 }

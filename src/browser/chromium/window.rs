@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use async_trait::async_trait;
-use base64::prelude::*;
 use camino::Utf8PathBuf;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
@@ -194,9 +193,11 @@ impl Window for ChromiumWindow {
     }
 
     async fn screenshot(&self) -> Result<Vec<u8>> {
-        let shot = self.scale.lock().await.shoot().await?;
-        let png = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default());
-        png.map_err(|error| Fault::Broken(format!("the screenshot is damaged: {error}")))
+        self.scale.lock().await.shoot().await
+    }
+
+    async fn screenshot_again(&self) -> Result<Vec<u8>> {
+        self.scale.lock().await.shoot_again().await
     }
 
     async fn withhold_frame(&self) -> Result<()> {

@@ -34,6 +34,8 @@ pub struct Camera {
     /// The frame whose target each shot is cropped to.
     crop: Option<Frame>,
     film: Film,
+    /// It has taken a shot itself.
+    has_shot: bool,
     /// The last shot and its label, until it is in `film`.
     developing: Option<(String, JoinHandle<anyhow::Result<Option<Picture>>>)>,
 }
@@ -46,16 +48,27 @@ pub struct Film {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Pose {
     masks: Vec<Bounds>,
     posed: bool,
+    /// See `page/inspector/layers.js`.
+    kept_layers: bool,
 }
 
 impl Camera {
     pub fn new(blobs: Blobs, job: &Job, capture: &str) -> Self {
         let inspections = job.inspect.iter().filter(|inspect| inspect.capture == capture).cloned().collect();
         let known = job.known_shots.get(capture).cloned().unwrap_or_default();
-        Self { blobs, inspections, known, crop: None, film: Film::default(), developing: None }
+        Self {
+            blobs,
+            inspections,
+            known,
+            crop: None,
+            film: Film::default(),
+            has_shot: false,
+            developing: None,
+        }
     }
 
     /// Brings the area into view, and says whether it takes scrolling to see all of it.
@@ -82,6 +95,7 @@ impl Camera {
             return Ok(());
         }
         let exposure = self.expose(page, frames).await?;
+        self.has_shot = true;
         tracing::debug!("shot {label}");
         self.keep_last().await?;
         let asked = self.inspections.iter().filter(|inspect| inspect.shot == label);
@@ -126,15 +140,18 @@ impl Camera {
     async fn expose(&self, page: &Page, frames: &[Frame]) -> Result<Exposure> {
         let (inspector, window) = (page.inspector(), page.windows().current());
         let (mut masks, mut posed) = (Vec::new(), Vec::new());
+        let (arguments, mut kept_layers) = (json!([window.runs_smil(), self.has_shot]), true);
         for frame in frames.iter().filter(|frame| frame.visible) {
-            let pose: Pose = inspector.call(&frame.id, "pose", json!([window.runs_smil()])).await?;
+            let pose: Pose = inspector.call(&frame.id, "pose", arguments.clone()).await?;
             if !pose.masks.is_empty() {
                 let placement = inspector.placement_on_screen(frame).await?;
                 masks.extend(pose.masks.into_iter().map(|mask| pixels::touched_by(placement.bounds(mask))));
             }
+            kept_layers &= pose.kept_layers;
             posed.extend(pose.posed.then_some(frame));
         }
-        let png = page.in_time(window.screenshot()).await?;
+        let png =
+            page.in_time(if kept_layers { window.screenshot_again() } else { window.screenshot() }).await?;
         for frame in posed {
             inspector.call::<()>(&frame.id, "unpose", json!([])).await?;
         }

@@ -322,7 +322,8 @@ function readMeaning(purpose) {
   const reader = new MeaningReader(animations, watches, touched && changes.added);
   const { outline } = reader;
   const page = reader.readPage();
-  if (!touched || changes.reworded.size + changes.refilled.size + changes.retexted.size) reader.readMetadata();
+  const retextsMetadata = [...changes.retexted].some((node) => /^(title|script)$/i.test(node.nodeName));
+  if (!touched || changes.reworded.size || changes.refilled.size || retextsMetadata) reader.readMetadata();
   if (touched) {
     readChanges(reader, changes, page);
     for (const [element, endless] of animations) if (!isMaskedWithin(element)) animationLines(element, endless).forEach((words) => outline.add(1, words));

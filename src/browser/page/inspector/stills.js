@@ -1,5 +1,5 @@
 // What the browser animates by itself is posed for each shot, and put back afterwards.
-/* global liveIndex, rewriteText, maskBoxes */
+/* global liveIndex, rewriteText, maskBoxes, keptItsLayers */
 /* exported pose, unpose */
 
 /** @type {(() => void)[]} */
@@ -35,8 +35,11 @@ function poseSmil(animation) {
   poseAttribute(element, name, animation.localName === "animateTransform" ? transform : value.trim());
 }
 
-/** @param {boolean} smilRuns */
-function pose(smilRuns) {
+/**
+ * @param {boolean} smilRuns
+ * @param {boolean} followsView
+ */
+function pose(smilRuns, followsView) {
   rewriteText();
   for (const element of moving().keys()) {
     if (element instanceof SVGAnimationElement) {
@@ -54,7 +57,7 @@ function pose(smilRuns) {
       element.scrollTo(element.clientWidth, element.clientHeight);
     }
   }
-  return { masks: maskBoxes(), posed: undoPose.length > 0 };
+  return { masks: maskBoxes(), posed: undoPose.length > 0, keptLayers: keptItsLayers(followsView) && !moving().size };
 }
 
 function unpose() {
