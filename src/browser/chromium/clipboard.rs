@@ -23,7 +23,9 @@ impl ClipboardPage {
         let url =
             url::Url::from_file_path(&file).map_err(|()| anyhow::anyhow!("{file} is a relative path"))?;
         root.call("Browser.grantPermissions", json!({ "permissions": PERMISSIONS })).await?;
-        let blank = json!({ "url": "about:blank", "width": 100, "height": 100 });
+        // With this control it gets no frames, which would take a twentieth of a core for as long as the browser runs.
+        let blank = json!({ "url": "about:blank", "newWindow": true, "width": 100, "height": 100,
+                            "enableBeginFrameControl": true });
         let target = root.call("Target.createTarget", blank).await?;
         let attach = json!({ "targetId": target["targetId"], "flatten": true });
         let attached = root.call("Target.attachToTarget", attach).await?;

@@ -7,10 +7,10 @@ use std::{
 };
 
 use async_trait::async_trait;
-use camino::Utf8Path;
 use serde_json::{Value, json};
 
 use super::{
+    Chromium,
     clipboard::{ClipboardPage, PERMISSIONS},
     connection::Session,
     coverage::Counter,
@@ -43,15 +43,14 @@ pub struct ChromiumContext {
 }
 
 impl ChromiumContext {
-    pub async fn open(
-        root: &Session,
-        clipboard: &ClipboardPage,
-        folder: &Utf8Path,
+    pub(super) async fn open(
+        Chromium { root, clipboard, folder, proxy, .. }: &Chromium,
         profile: &Profile,
         realm_script: &str,
         witness: Arc<Witness>,
     ) -> Result<Self> {
-        let created = root.call("Target.createBrowserContext", json!({})).await?;
+        let network = json!({ "proxyServer": proxy.to_string(), "proxyBypassList": "<-loopback>" });
+        let created = root.call("Target.createBrowserContext", network).await?;
         let id = created["browserContextId"].as_str().unwrap_or_default().to_owned();
         let downloads = Downloads::new(folder)?;
         let save = json!({ "behavior": "allowAndName", "downloadPath": downloads.folder(), "eventsEnabled": true,

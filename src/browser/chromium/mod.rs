@@ -13,11 +13,11 @@ mod targets;
 mod values;
 mod window;
 
-use std::sync::Arc;
+use std::{fs, io, net::SocketAddr, sync::Arc};
 
 use anyhow::Context as _;
 use async_trait::async_trait;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::json;
 
 use self::{clipboard::ClipboardPage, connection::Session, context::ChromiumContext};
@@ -56,6 +56,8 @@ const OTHER_FLAGS: &[&str] = &[
     "--disable-breakpad",
     "--disable-dev-shm-usage",
     "--mute-audio",
+    // Only a job's context has the gateway. What the browser asks for by itself gets nowhere, and counts for no page.
+    "--proxy-server=nowhere.invalid",
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -74,13 +76,15 @@ const OTHER_FLAGS: &[&str] = &[
     // With `RenderDocument`, each navigation would clear the coverage and lose a page's last reports.
     "--disable-features=RenderDocument,IsolateSandboxedIframes,BackForwardCache,PaintHolding,Prerender2,\
      BackgroundResourceFetch,ThreadedBodyLoader,ThreadedPreloadScanner,DeferRendererTasksAfterInput,\
-     SpareRendererForSitePerProcess,LocalNetworkAccessChecks,ViewTransitionOnNavigation",
+     SpareRendererForSitePerProcess,LocalNetworkAccessChecks,ViewTransitionOnNavigation,\
+     AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 ];
 
 struct Chromium {
     root: Session,
     clipboard: ClipboardPage,
     folder: Utf8PathBuf,
+    proxy: SocketAddr,
     info: BrowserInfo,
     touch: bool,
     _process: Process,
@@ -102,13 +106,10 @@ async fn start(launch: &Launch<'_>, sandboxed: bool) -> anyhow::Result<Box<dyn B
         "--blink-settings=imageAnimationPolicy=2,primaryPointerType={pointer},availablePointerTypes={pointer},\
          primaryHoverType={hover},availableHoverTypes={hover}"
     );
-    let own = [
-        settings.clone(),
-        format!("--proxy-server={}", launch.proxy),
-        format!("--user-data-dir={}", launch.folder),
-    ];
+    let own = [settings.clone(), format!("--user-data-dir={}", launch.folder)];
     let flags = RASTER_FLAGS.iter().chain(OTHER_FLAGS).copied().chain(own.iter().map(String::as_str));
     let command = [program.as_str()].into_iter().chain(flags).chain((!sandboxed).then_some("--no-sandbox"));
+    write_preferences(launch.folder)?;
     let process = Process::start(command, |command| command)?;
     let address = start::until(&process, program, || start::announced(&process, "DevTools listening on "));
     let address = url::Url::parse(&address.await?)?;
@@ -123,7 +124,21 @@ async fn start(launch: &Launch<'_>, sandboxed: bool) -> anyhow::Result<Box<dyn B
         raster_settings: RASTER_FLAGS.iter().map(|flag| flag.to_string()).chain([settings]).collect(),
         sandboxed,
     };
-    Ok(Box::new(Chromium { root, clipboard, folder: launch.folder.into(), info, touch, _process: process }))
+    let (folder, proxy) = (launch.folder.into(), launch.proxy);
+    Ok(Box::new(Chromium { root, clipboard, folder, proxy, info, touch, _process: process }))
+}
+
+/// The whole browser has helpers that the headless shell lacks. They would fetch from outside, or draw on the page.
+fn write_preferences(folder: &Utf8Path) -> io::Result<()> {
+    let preferences = json!({
+        "browser": { "enable_spellchecking": false },
+        "spellcheck": { "dictionaries": [], "dictionary": "" },
+        "autofill": { "profile_enabled": false, "credit_card_enabled": false },
+        "credentials_enable_service": false,
+        "translate": { "enabled": false },
+    });
+    fs::create_dir_all(folder.join("Default"))?;
+    fs::write(folder.join("Default/Preferences"), preferences.to_string())
 }
 
 #[async_trait]
@@ -142,8 +157,7 @@ impl Browser for Chromium {
         realm_script: &str,
         witness: Arc<Witness>,
     ) -> Result<Box<dyn Context>> {
-        let context =
-            ChromiumContext::open(&self.root, &self.clipboard, &self.folder, profile, realm_script, witness);
+        let context = ChromiumContext::open(self, profile, realm_script, witness);
         Ok(Box::new(context.await?))
     }
 }

@@ -18,9 +18,26 @@ const HELD_TYPES: [(&str, Kind); 5] = [
     ("Image", Kind::Image),
 ];
 
+/// The type of a request for a tab's icon, among others.
+const OTHER_TYPE: &str = "Other";
+
 /// The parameters of `Fetch.enable`.
 pub fn patterns() -> Value {
-    json!({ "patterns": HELD_TYPES.map(|(name, _)| json!({ "resourceType": name })) })
+    let types = HELD_TYPES.iter().map(|(name, _)| name).chain([&OTHER_TYPE]);
+    json!({ "patterns": Vec::from_iter(types.map(|name| json!({ "resourceType": name }))) })
+}
+
+/// The command for a paused request that never waits. The whole browser asks for its tab's icon at a real time,
+/// which must not reach the app.
+pub fn answer_at_once(paused: &Value) -> Option<(&'static str, Value)> {
+    let id = &paused["requestId"];
+    (paused["resourceType"] == OTHER_TYPE).then(|| {
+        if text(&paused["request"]["headers"]["Accept"]).starts_with("image/") {
+            ("Fetch.fulfillRequest", json!({ "requestId": id, "responseCode": 204 }))
+        } else {
+            ("Fetch.continueRequest", json!({ "requestId": id }))
+        }
+    })
 }
 
 #[derive(Default)]

@@ -118,6 +118,9 @@ impl Targets {
                 closed.filter(|page| !page.taken).for_each(|_| self.witness.forget_popup());
                 return self.workers.retain(|worker| worker.session != params["sessionId"]);
             }
+            "Fetch.requestPaused" if let Some((command, params)) = network::answer_at_once(params) => {
+                return self.root.attached(session).tell(command, params);
+            }
             "Browser.downloadWillBegin" => {
                 let (url, name) = (text(&params["url"]), text(&params["suggestedFilename"]));
                 return self.downloads.begin(text(&params["guid"]), url, name);

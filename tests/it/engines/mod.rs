@@ -7,6 +7,7 @@ mod gauntlet;
 mod limits;
 mod real_time;
 mod set_up;
+mod whole_chromium;
 
 use crate::support::{Project, Run, repository};
 
