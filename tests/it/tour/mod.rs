@@ -34,6 +34,18 @@ fn what_a_scroll_timeline_shows() {
 }
 
 #[test]
+fn what_shows_only_on_the_way_up_costs_one_view() {
+    for page in ["back.html", "header.html"] {
+        assert_eq!(assert_seen(page), 5, "{page}");
+    }
+}
+
+#[test]
+fn what_scrolling_back_does_not_restore_is_shot_once() {
+    assert_eq!(assert_seen("down.html"), 5);
+}
+
+#[test]
 fn the_page_behind_a_dialog_that_locks_it() {
     assert_seen("locked.html");
 }

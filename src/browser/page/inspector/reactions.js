@@ -1,10 +1,11 @@
 // Follows what a page changes as it is scrolled, and says when something that no shot has would be lost.
 /* global AXES, surveyed, trackChanges, touchedElements, allRoots, holds, overlap, ownTextOf, isMasked,
-   lookOf, withoutNumbers, extentOf, clipOf, isFaint, scrollPosition, clearBand */
+   lookOf, withoutNumbers, extentOf, clipOf, isFaint, isShownWithin, scrollPosition, clearBand */
 /* exported pageIgnored, followReactions */
 
 /**
  * @typedef {object} Sighting an element with one look, at one scroll position
+ * @property {Element} element
  * @property {Box} extent
  * @property {Box} clip
  * @property {Box} part what shows of it, in fractions of `extent`
@@ -69,6 +70,15 @@ function unshotPiece(part, shot, extent) {
   return piece;
 }
 
+/**
+ * An element that fades in loses nothing by that.
+ * @param {string} key
+ * @param {Map<string, Sighting>} now
+ */
+function laterSighting(key, now) {
+  return now.get(key) ?? (key.endsWith(FAINT) ? now.get(key.slice(0, -FAINT.length)) : undefined);
+}
+
 /** @param {Element} scroller */
 function followReactions(scroller) {
   const tracker = trackChanges(Infinity);
@@ -81,6 +91,10 @@ function followReactions(scroller) {
   const shotParts = new Map();
   /** @type {Map<string, Sighting>} */
   let sightings = new Map();
+  /** @type {string[]} what the last scroll lost */
+  let lost = [];
+  /** @type {Set<string>} what scrolling back didn't restore, and so has to be shot at first sight */
+  const elusive = new Set();
   let lastPosition = AXES.map((axis) => scrollPosition(scroller, axis));
   const isScrollDriven = (/** @type {Animation} */ { timeline }) => timeline && !(timeline instanceof DocumentTimeline);
   const animated = new Set(allRoots(false).flatMap((root) => root.getAnimations()).filter(isScrollDriven)
@@ -130,10 +144,16 @@ function followReactions(scroller) {
       const speed = before && scrolled
         ? AXES.map(({ start }) => (extent[start] - before.extent[start]) / scrolled)
         : (before?.speed ?? AXES.map((other) => (other === axis && !floats ? -1 : 0)));
-      found.set(key, { extent, clip, part, speed, unshot: unshotPiece(part, shotParts.get(key) ?? [], extent) });
+      found.set(key, { element, extent, clip, part, speed, unshot: unshotPiece(part, shotParts.get(key) ?? [], extent) });
     }
     return found;
   };
+
+  /** The looks in sight of what has reacted, and of what floats, which a change to any ancestor can bring out. */
+  const shownLooks = () => [...[...sightings.values()].map(({ element }) => element), ...surveyed().floating]
+    .filter((element) => isShownWithin(element) && !isMasked(element))
+    .map((element) => lookOf(element, withoutNumbers(ownTextOf(element))));
+  const shotLooks = new Set(shownLooks());
 
   /** @param {Map<string, Sighting>} now */
   const keep = (now) => {
@@ -153,18 +173,30 @@ function followReactions(scroller) {
      */
     check(axis, canSlowDown) {
       const now = look(axis);
+      lost = [];
       for (const [key, { part, unshot }] of sightings) {
-        // An element that fades in loses nothing by that.
-        const later = now.get(key) ?? (key.endsWith(FAINT) ? now.get(key.slice(0, -FAINT.length)) : undefined);
+        const later = laterSighting(key, now);
         const isApart = (/** @type {Axis} */ { start, end }) => {
           const gap = later && Math.max(later.part[start] - part[end], part[start] - later.part[end]);
           return later && Number(gap) * (later.extent[end] - later.extent[start]) > SLACK;
         };
-        if (canSlowDown && AXES.some(isApart)) return "skipped";
-        if (unshot && (!later || axesOutside(unshot, later.part, later.extent).length)) return "lost";
+        if (canSlowDown && !lost.length && AXES.some(isApart)) return "skipped";
+        if (unshot && (!later || axesOutside(unshot, later.part, later.extent).length)) lost.push(key);
       }
+      if (lost.length) return "lost";
       keep(now);
       return "fine";
+    },
+
+    /**
+     * Looks after going back for what was lost. A state that depends on the direction may not have returned.
+     * @param {Axis} axis
+     */
+    regained(axis) {
+      const now = look(axis);
+      const missing = lost.filter((key) => !laterSighting(key, now));
+      for (const key of missing) elusive.add(key);
+      return !missing.length;
     },
 
     /**
@@ -172,20 +204,32 @@ function followReactions(scroller) {
      * @param {number} distance
      */
     wouldLose(distance) {
-      return [...sightings.values()].some(({ extent, clip, unshot, speed: [x, y] }) => {
+      return [...sightings].some(([key, { extent, clip, unshot, speed: [x, y] }]) => {
         const moved = { left: extent.left + x * distance, right: extent.right + x * distance,
           top: extent.top + y * distance, bottom: extent.bottom + y * distance };
-        return unshot && axesOutside(unshot, fractionsOf(clip, moved), extent).length > 0;
+        return unshot && (elusive.has(key) || axesOutside(unshot, fractionsOf(clip, moved), extent).length > 0);
       });
     },
 
     /** @param {Axis} axis */
     lookAgain: (axis) => keep(look(axis)),
 
+    /**
+     * Whether something has a look that nothing had in any shot, wherever it stood.
+     * @param {Axis} axis
+     */
+    showsNewLook(axis) {
+      keep(look(axis));
+      return shownLooks().some((shown) => !shotLooks.has(shown));
+    },
+
     /** @param {Axis} axis */
     noteShot(axis) {
+      // One that the tour stopped for, and that went while the page came to rest, is too brief to try again.
+      const stoppedFor = [...sightings].filter(([key]) => elusive.delete(key));
       keep(look(axis));
-      for (const [key, sighting] of sightings) {
+      for (const shown of shownLooks()) shotLooks.add(shown);
+      for (const [key, sighting] of [...stoppedFor, ...sightings]) {
         // Only the latest few can still be in view.
         shotParts.set(key, [...(shotParts.get(key) ?? []).slice(-15), sighting.part]);
         sighting.unshot = undefined;

@@ -175,6 +175,11 @@ function* holdStop(walk) {
   return isThere();
 }
 
+/** @param {number} length of a scroller's window */
+function notchFor(length) {
+  return Math.max(LEAST_NOTCH, Math.min(NOTCH, Math.floor(length / 3)));
+}
+
 /**
  * Scrolls towards a stop as a wheel does, so that the page shows all that it would show a person. It
  * stops short where going on would lose something that no shot has.
@@ -184,8 +189,8 @@ function* holdStop(walk) {
  * @returns {Generator<Order, void>}
  */
 function* rollTowards(walk, reactions, { lane, from, to, length }) {
-  const wholeNotch = Math.max(LEAST_NOTCH, Math.min(NOTCH, Math.floor(length / 3)));
-  let [at, notch] = [from, wholeNotch];
+  const wholeNotch = notchFor(length);
+  let [at, notch, hasStartedOver] = [from, wholeNotch, false];
   while (at < to - 1) {
     const next = Math.min(at + notch, to);
     if (at > from && reactions.wouldLose((next - at) * lane.sign)) return;
@@ -202,12 +207,38 @@ function* rollTowards(walk, reactions, { lane, from, to, length }) {
     if (finding === "skipped") {
       notch = Math.max(LEAST_NOTCH, Math.floor(notch / 2));
     } else if (at > from) {
-      return;
+      yield PASS;
+      if (reactions.regained(lane.axis) || hasStartedOver) return;
+      [at, hasStartedOver] = [from, true];
+      scrollLane(walk, lane, from);
+      yield REST;
+      reactions.lookAgain(lane.axis);
     } else {
       yield REST;
       reactions.noteShot(lane.axis);
       yield { do: "shoot", name: walk.name };
     }
+  }
+}
+
+/**
+ * A header or a button may show only on the way back, once that is long enough. So the first view's length is taken
+ * a notch at a time, and the rest a view at a time.
+ * @param {Walk} walk
+ * @param {Reactions} reactions
+ * @returns {Generator<Order, void>}
+ */
+function* walkBack(walk, reactions) {
+  const lane = walk.lanes.findLast(({ scrolls }) => scrolls);
+  if (!lane) return;
+  const { at: end, length } = progress(walk, lane);
+  for (let at = end; at > 0; ) {
+    at = Math.max(0, Math.floor(at - (end - at < length ? notchFor(length) : Math.max(length, LEAST_NOTCH))));
+    scrollLane(walk, lane, at);
+    yield REST;
+    if (!reactions.showsNewLook(lane.axis)) continue;
+    reactions.noteShot(lane.axis);
+    yield { do: "shoot", name: `${walk.name}, going back` };
   }
 }
 
@@ -239,7 +270,7 @@ function* walkThrough(walk, atEachStop) {
       yield* atEachStop();
 
       const move = jumpOn(walk, walk.reacts);
-      if (move === "done") return undefined;
+      if (move === "done") return walk.reacts ? yield* walkBack(walk, reactions) : undefined;
       if (typeof move === "string") return yield gapOrder(move, walk.name);
       hasMoved = true;
       if (!walk.reacts) {
