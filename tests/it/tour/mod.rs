@@ -56,6 +56,11 @@ fn a_pane_that_scrolls_on_the_wheel() {
 }
 
 #[test]
+fn a_page_whose_content_listens_for_the_wheel() {
+    assert_seen("smooth.html");
+}
+
+#[test]
 fn rows_that_only_the_wheel_brings_into_the_dom() {
     assert_seen("editor.html");
 }
@@ -73,6 +78,11 @@ fn a_first_slide_below_the_first_view() {
 #[test]
 fn a_button_in_the_margin_costs_a_view_only_where_it_hides_something() {
     assert_eq!(assert_seen("button.html"), 6);
+}
+
+#[test]
+fn a_state_that_ends_with_the_scrolling_costs_one_view_at_most() {
+    assert_eq!(assert_seen("moving.html"), 6);
 }
 
 #[test]

@@ -95,6 +95,8 @@ function followReactions(scroller) {
   let lost = [];
   /** @type {Set<string>} what scrolling back didn't restore, and so has to be shot at first sight */
   const elusive = new Set();
+  /** @type {Set<string>} what went by itself while the page came to rest, and so can be in no shot */
+  const brief = new Set();
   let lastPosition = AXES.map((axis) => scrollPosition(scroller, axis));
   const isScrollDriven = (/** @type {Animation} */ { timeline }) => timeline && !(timeline instanceof DocumentTimeline);
   const animated = new Set(allRoots(false).flatMap((root) => root.getAnimations()).filter(isScrollDriven)
@@ -144,7 +146,8 @@ function followReactions(scroller) {
       const speed = before && scrolled
         ? AXES.map(({ start }) => (extent[start] - before.extent[start]) / scrolled)
         : (before?.speed ?? AXES.map((other) => (other === axis && !floats ? -1 : 0)));
-      found.set(key, { element, extent, clip, part, speed, unshot: unshotPiece(part, shotParts.get(key) ?? [], extent) });
+      const unshot = brief.has(key) ? undefined : unshotPiece(part, shotParts.get(key) ?? [], extent);
+      found.set(key, { element, extent, clip, part, speed, unshot });
     }
     return found;
   };
@@ -193,8 +196,8 @@ function followReactions(scroller) {
      * @param {Axis} axis
      */
     regained(axis) {
-      const now = look(axis);
-      const missing = lost.filter((key) => !laterSighting(key, now));
+      keep(look(axis));
+      const missing = lost.filter((key) => !laterSighting(key, sightings));
       for (const key of missing) elusive.add(key);
       return !missing.length;
     },
@@ -225,11 +228,12 @@ function followReactions(scroller) {
 
     /** @param {Axis} axis */
     noteShot(axis) {
-      // One that the tour stopped for, and that went while the page came to rest, is too brief to try again.
-      const stoppedFor = [...sightings].filter(([key]) => elusive.delete(key));
+      const [before, position] = [sightings, String(lastPosition)];
       keep(look(axis));
+      for (const key of before.keys()) if (position === String(lastPosition) && !sightings.has(key)) brief.add(key);
       for (const shown of shownLooks()) shotLooks.add(shown);
-      for (const [key, sighting] of [...stoppedFor, ...sightings]) {
+      for (const [key, sighting] of sightings) {
+        elusive.delete(key);
         // Only the latest few can still be in view.
         shotParts.set(key, [...(shotParts.get(key) ?? []).slice(-15), sighting.part]);
         sighting.unshot = undefined;

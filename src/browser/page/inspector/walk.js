@@ -222,8 +222,8 @@ function* rollTowards(walk, reactions, { lane, from, to, length }) {
 }
 
 /**
- * A header or a button may show only on the way back, once that is long enough. So the first view's length is taken
- * a notch at a time, and the rest a view at a time.
+ * A header or a button may show only on the way back, once that is long enough. So the walk goes a notch at a time
+ * until a view's length has shown nothing new, and then a view at a time.
  * @param {Walk} walk
  * @param {Reactions} reactions
  * @returns {Generator<Order, void>}
@@ -232,12 +232,13 @@ function* walkBack(walk, reactions) {
   const lane = walk.lanes.findLast(({ scrolls }) => scrolls);
   if (!lane) return;
   const { at: end, length } = progress(walk, lane);
-  for (let at = end; at > 0; ) {
-    at = Math.max(0, Math.floor(at - (end - at < length ? notchFor(length) : Math.max(length, LEAST_NOTCH))));
+  for (let [at, lastShot] = [end, end]; at > 0; ) {
+    at = Math.max(0, Math.floor(at - (lastShot - at < length ? notchFor(length) : Math.max(length, LEAST_NOTCH))));
     scrollLane(walk, lane, at);
     yield REST;
     if (!reactions.showsNewLook(lane.axis)) continue;
     reactions.noteShot(lane.axis);
+    lastShot = at;
     yield { do: "shoot", name: `${walk.name}, going back` };
   }
 }

@@ -1,6 +1,6 @@
 // Panes that a script scrolls on the wheel, as custom scrollbars and code editors do.
 /* global AXES, LEAVE, REST, ownTextOf, MOST_GROWTH, gapOrder, pageIgnored, subtreeOf, isPage, windowOf, scrollRange, viewportBox, spans, trackChanges,
-   touchedElements, holds */
+   touchedElements, holds, elementAt, ancestryOf, surveyed */
 /* exported takesWheel, sweepPane */
 
 const WHEEL_NOTCH = 120;
@@ -11,6 +11,8 @@ const LEAST_PANE = 32;
 const LEAST_MOVE = 4;
 /** How many texts have to change for new rows to have come. A map's scale has fewer. */
 const LEAST_NEW_TEXTS = 3;
+/** @type {WeakMap<Element, Element>} the content that listens in a pane's place */
+const wheelListeners = new WeakMap();
 
 /**
  * @param {Element} pane
@@ -33,21 +35,39 @@ function hasNewRows(pane, before) {
   return textsIn(pane).filter((text, index) => text !== before[index]).length >= LEAST_NEW_TEXTS;
 }
 
+/** @param {Element} pane */
+function middleOf(pane) {
+  const { left, top, right, bottom } = windowOf(pane);
+  return { x: (left + right) / 2, y: (top + bottom) / 2 };
+}
+
 /**
  * A real wheel would also scroll the page around a pane that doesn't take it.
  * @param {Element} target
+ * @param {Point} point
  * @param {number[]} delta
  * @param {boolean} bubbles
  */
-function sendWheel(target, [deltaX, deltaY], bubbles) {
-  const { left, top, right, bottom } = windowOf(target);
+function sendWheel(target, { x, y }, [deltaX, deltaY], bubbles) {
   const legacy = { wheelDeltaX: -deltaX, wheelDeltaY: -deltaY };
-  const place = { clientX: (left + right) / 2, clientY: (top + bottom) / 2, view: window };
+  const place = { clientX: x, clientY: y, view: window };
   return target.dispatchEvent(new WheelEvent("wheel", { deltaX, deltaY, ...legacy, ...place, bubbles, cancelable: true, composed: true }));
 }
 
 /**
- * Whether a script listens for the wheel on this pane, and not only on the whole page.
+ * The elements that a wheel in the middle of a pane passes on its way out to it, down to the next box that is toured by itself.
+ * @param {Element} pane
+ */
+function contentAtMiddle(pane) {
+  const [hit, { scrollers, clipping }] = [elementAt(middleOf(pane)), surveyed()];
+  const inside = hit ? ancestryOf(hit).filter((element) => element !== pane && holds(pane, element)) : [];
+  const isBox = (/** @type {Element} */ element) => scrollers.includes(element) || clipping.includes(element);
+  const end = inside.findIndex((element) => isBox(element) && AXES.some((axis) => overflows(element, axis)));
+  return inside.slice(0, end < 0 ? undefined : end).filter((element) => !isBox(element));
+}
+
+/**
+ * Whether a script listens for the wheel on this pane or its content, and not only on the whole page.
  * @param {Element} pane
  */
 function takesWheel(pane) {
@@ -56,12 +76,16 @@ function takesWheel(pane) {
   /** @type {(target: Element, bubbles: boolean) => boolean} */
   const isHeard = (target, bubbles) => {
     pageIgnored("wheel");
-    const isCancelled = !sendWheel(target, [0, 0], bubbles);
+    const isCancelled = !sendWheel(target, middleOf(pane), [0, 0], bubbles);
     return !pageIgnored("wheel") || isCancelled;
   };
   // A listener that captures on the window hears every element, whether or not the event bubbles.
-  const hasOwnListener = isHeard(pane, false) && !isHeard(document.body, false);
-  if (hasOwnListener || !AXES.some((axis) => overflows(pane, axis)) || !isHeard(pane, true)) return hasOwnListener;
+  const hasOwnListener = (/** @type {Element} */ element) => isHeard(element, false) && !isHeard(document.body, false);
+  if (hasOwnListener(pane)) return true;
+  if (!AXES.some((axis) => overflows(pane, axis))) return false;
+  const content = contentAtMiddle(pane).find(hasOwnListener);
+  if (content) wheelListeners.set(pane, content);
+  if (content || !isHeard(pane, true)) return Boolean(content);
   const fillsScreen = AXES.every((axis) => isPage(pane) || spans(pane, viewportBox(), axis));
   return fillsScreen || !isHeard(document.body, true);
 }
@@ -88,7 +112,7 @@ function offsetsIn(pane, { start, end }) {
 function* turnWheel(pane, axis, notches) {
   const [before, view] = [offsetsIn(pane, axis), windowOf(pane)];
   const send = (/** @type {number} */ part) =>
-    sendWheel(pane, AXES.map((other) => (other === axis ? Math.sign(notches) * part * WHEEL_NOTCH : 0)), true);
+    sendWheel(wheelListeners.get(pane) ?? pane, middleOf(pane), AXES.map((other) => (other === axis ? Math.sign(notches) * part * WHEEL_NOTCH : 0)), true);
   for (let left = Math.abs(notches); left > 0; left--) send(Math.min(left, 1));
   yield REST;
   // A scrollbar's thumb goes the other way, and a zoom changes sizes.
