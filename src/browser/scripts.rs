@@ -23,7 +23,7 @@ pub const INSPECTOR: &str = bundle!("inspector":
     "written-text" "selectors" "states" "chains" "matchers" "calls"
     "rules" "snapshot" "references" "facts" "pictures" "metadata" "outline" "sight" "meaning"
     "layers" "stills" "scrollers" "covers" "looks"
-    "offscreen" "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets"
+    "offscreen" "reactors" "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets"
     "sheets" "styling" "controls" "keyboard" "forms" "naming" "nearest" "offers" "api");
 
 /// Declares `readStories`, for a Storybook's own world.

@@ -3,24 +3,38 @@
 
 use crate::support::{Project, Run, repository};
 
-fn with_another_colour(page: &str, more_config: &str) -> Run {
+fn with_another_colour(pages: &[&str], more_config: &str) -> Run {
     let (project, site) = (Project::new(), repository("tests/it/tour/site"));
-    project.copy(&site, "old").copy(&site, "new").replace(&format!("new/{page}"), "#123456", "#d00000");
+    project.copy(&site, "old").copy(&site, "new");
+    let mut args = vec!["--base-build", "old", "--candidate-build", "new"];
+    for page in pages {
+        project.replace(&format!("new/{page}"), "#123456", "#d00000");
+        args.extend(["--only", page]);
+    }
     project.write("parity.toml", format!("{more_config}\n[profiles.small]\nviewport = [480, 400]"));
-    project.parity(&["--base-build", "old", "--candidate-build", "new", "--only", page])
+    project.parity(&args)
 }
 
-/// Gives the number of views.
-fn assert_seen(page: &str) -> usize {
-    let run = with_another_colour(page, "").exits(1).says("rgb(18, 52, 86) → rgb(208, 0, 0)");
-    assert_eq!(run.with_status("fail"), [format!("{page}/small/page/pixels")]);
+/// Gives the number of views of each page. They have to be in alphabetical order.
+fn assert_all_seen<const N: usize>(pages: [&str; N]) -> [usize; N] {
+    let run = with_another_colour(&pages, "").exits(1).says("rgb(18, 52, 86) → rgb(208, 0, 0)");
+    assert_eq!(run.with_status("fail"), pages.map(|page| format!("{page}/small/page/pixels")));
     assert_eq!(run.report["gaps"], serde_json::json!([]));
-    run.result(page, "pixels")["evidence"]["views"].as_array().unwrap().len()
+    pages.map(|page| run.result(page, "pixels")["evidence"]["views"].as_array().unwrap().len())
+}
+
+fn assert_seen(page: &str) -> usize {
+    assert_all_seen([page])[0]
 }
 
 #[test]
 fn what_shows_only_between_two_views() {
     assert_seen("reveal.html");
+}
+
+#[test]
+fn what_floats_and_is_covered_or_hidden_at_each_stop() {
+    assert_all_seen(["cards.html", "sibling.html", "window.html"]);
 }
 
 #[test]
@@ -35,9 +49,7 @@ fn what_a_scroll_timeline_shows() {
 
 #[test]
 fn what_shows_only_on_the_way_up_costs_one_view() {
-    for page in ["back.html", "header.html"] {
-        assert_eq!(assert_seen(page), 5, "{page}");
-    }
+    assert_eq!(assert_all_seen(["back.html", "header.html", "query.html"]), [5; 3]);
 }
 
 #[test]
@@ -56,8 +68,8 @@ fn a_pane_that_scrolls_on_the_wheel() {
 }
 
 #[test]
-fn a_page_whose_content_listens_for_the_wheel() {
-    assert_seen("smooth.html");
+fn panes_with_a_bar_over_them_a_scroller_in_them_or_content_that_takes_the_wheel() {
+    assert_all_seen(["pane-bar.html", "pane-code.html", "smooth.html"]);
 }
 
 #[test]
@@ -97,7 +109,7 @@ fn panes_and_dialogs_are_left_as_they_were() {
             "[[scenario]]\nname = '{page}'\nsteps = [{{ goto = '/{page}' }}, {{ capture = 'before', area = 'viewport' }}, \
              {{ capture = 'page' }}, {{ capture = 'after', area = 'viewport' }}]"
         );
-        let run = with_another_colour(page, &config).exits(1);
+        let run = with_another_colour(&[page], &config).exits(1);
         let pixels = run.results().iter().filter(|result| result["layer"] == "pixels");
         let [before, _, after] = Vec::from_iter(pixels.map(|result| &result["candidate"]))[..] else {
             panic!()

@@ -1,6 +1,6 @@
 // How much of a scroller's window the fixed and sticky things leave uncovered.
-/* global AXES, surveyed, isPage, windowOf, scrollPosition, scrollRange, holds, overlap, subtreeOf, hasChanged, shadowOf, extentOf, parentOf */
-/* exported clearBand, spans, forgetLanes */
+/* global AXES, surveyed, isPage, windowOf, scrollPosition, scrollRange, holds, overlap, subtreeOf, hasChanged, shadowOf, extentOf, parentOf, outerScroller */
+/* exported clearBand, wayToSticking, spans, forgetLanes */
 
 /** @typedef {{ shape: Element | Range, box: Box, isFlat: boolean, floats: boolean }} Underlay `box` is in the scroller's content */
 
@@ -165,4 +165,22 @@ function clearBand(element, axis) {
   }
   const least = length / 8;
   return longest[1] - longest[0] >= least ? longest : [view[axis.start] + 3 * least, view[axis.start] + 4 * least];
+}
+
+/**
+ * What follows a sticky element may slide over it, as in a stack of cards. This gives how far a scroller may go
+ * before one of them sticks, of which the view so far has only a part.
+ * @param {Element} scroller
+ * @param {Axis} axis
+ */
+function wayToSticking(scroller, axis) {
+  const [view, [, bandEnd], across] = [windowOf(scroller), clearBand(scroller, axis), AXES[1 - AXES.indexOf(axis)]];
+  const ways = surveyed().floating.flatMap((element) => {
+    const [rect, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
+    if (style.position !== "sticky" || rect[axis.end] <= bandEnd || !overlap(rect, view)) return [];
+    const way = Math.floor((rect[axis.start] - view[axis.start]) / view.scale - parseFloat(style[axis.start]));
+    const isOwn = isPage(scroller) ? isPage(outerScroller(element)) : outerScroller(element) === scroller;
+    return way >= 1 && isOwn && !hasOwnLane(element, across) ? [way] : [];
+  });
+  return Math.min(...ways);
 }

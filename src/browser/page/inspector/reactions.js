@@ -1,6 +1,6 @@
 // Follows what a page changes as it is scrolled, and says when something that no shot has would be lost.
-/* global AXES, surveyed, trackChanges, touchedElements, allRoots, holds, overlap, ownTextOf, isMasked,
-   lookOf, withoutNumbers, extentOf, clipOf, isFaint, isShownWithin, scrollPosition, clearBand */
+/* global AXES, surveyed, findReactors, holds, overlap, ownTextOf, isMasked,
+   lookOf, withoutNumbers, extentOf, isFaint, isShownWithin, scrollPosition, clearBand */
 /* exported pageIgnored, followReactions */
 
 /**
@@ -81,8 +81,7 @@ function laterSighting(key, now) {
 
 /** @param {Element} scroller */
 function followReactions(scroller) {
-  const tracker = trackChanges(Infinity);
-  tracker.take();
+  const reactors = findReactors();
   /** @type {Set<Element>} */
   const watched = new Set();
   /** @type {WeakMap<Element, string>} */
@@ -98,9 +97,6 @@ function followReactions(scroller) {
   /** @type {Set<string>} what went by itself while the page came to rest, and so can be in no shot */
   const brief = new Set();
   let lastPosition = AXES.map((axis) => scrollPosition(scroller, axis));
-  const isScrollDriven = (/** @type {Animation} */ { timeline }) => timeline && !(timeline instanceof DocumentTimeline);
-  const animated = new Set(allRoots(false).flatMap((root) => root.getAnimations()).filter(isScrollDriven)
-    .flatMap(({ effect }) => (effect instanceof KeyframeEffect && effect.target) || []));
 
   /**
    * A virtual list makes its rows anew, so an element is named by where it was first seen.
@@ -110,7 +106,7 @@ function followReactions(scroller) {
     const place = AXES.map((axis) => Math.round(extent[axis.start] + (floats ? 0 : scrollPosition(scroller, axis))));
     if (!names.has(element)) names.set(element, place.join());
     // A style sheet's transition ends by itself. Only an opacity that follows the scroll is a state.
-    const fades = animated.has(element) || element.getAttribute("style")?.includes("opacity");
+    const fades = reactors.animated.has(element) || element.getAttribute("style")?.includes("opacity");
     const look = lookOf(element, withoutNumbers(ownTextOf(element)));
     return `${names.get(element)} ${look}${fades && isFaint(element) ? FAINT : ""}`;
   };
@@ -120,7 +116,7 @@ function followReactions(scroller) {
    * @returns {Map<string, Sighting>}
    */
   const look = (axis) => {
-    for (const element of [...touchedElements(tracker.take()), ...animated]) watched.add(element);
+    reactors.update(watched);
     const found = new Map();
     if (!watched.size) return found;
     const scrolled = scrollPosition(scroller, axis) - lastPosition[AXES.indexOf(axis)];
@@ -129,7 +125,7 @@ function followReactions(scroller) {
     const floating = surveyed().floating.filter((other) => !holds(other, scroller));
     for (const element of watched) {
       const extent = extentOf(element);
-      const own = element.isConnected && !isMasked(element) && clipOf(element);
+      const own = element.isConnected && !isMasked(element) && reactors.clipOf(element);
       if (!own || !overlap(extent, own)) {
         watched.delete(element);
         // What lay over its parent and is now gone has uncovered that.
@@ -142,10 +138,10 @@ function followReactions(scroller) {
       const shown = clip && overlap(extent, clip);
       if (!shown) continue;
       const [key, part] = [keyOf(element, extent, floats), fractionsOf(shown, extent)];
-      const before = sightings.get(key);
-      const speed = before && scrolled
-        ? AXES.map(({ start }) => (extent[start] - before.extent[start]) / scrolled)
-        : (before?.speed ?? AXES.map((other) => (other === axis && !floats ? -1 : 0)));
+      const last = sightings.get(key);
+      const speed = last && scrolled
+        ? AXES.map(({ start }) => (extent[start] - last.extent[start]) / scrolled)
+        : (last?.speed ?? AXES.map((other) => (other === axis && !floats ? -1 : 0)));
       const unshot = brief.has(key) ? undefined : unshotPiece(part, shotParts.get(key) ?? [], extent);
       found.set(key, { element, extent, clip, part, speed, unshot });
     }
@@ -153,7 +149,7 @@ function followReactions(scroller) {
   };
 
   /** The looks in sight of what has reacted, and of what floats, which a change to any ancestor can bring out. */
-  const shownLooks = () => [...[...sightings.values()].map(({ element }) => element), ...surveyed().floating]
+  const shownLooks = () => [...[...sightings.values()].map(({ element }) => element), ...reactors.floatingInSight()]
     .filter((element) => isShownWithin(element) && !isMasked(element))
     .map((element) => lookOf(element, withoutNumbers(ownTextOf(element))));
   const shotLooks = new Set(shownLooks());
@@ -165,8 +161,8 @@ function followReactions(scroller) {
   };
 
   return {
-    hasScrollAnimations: animated.size > 0,
-    stop: tracker.stop,
+    stylesFollowScroll: reactors.stylesFollowScroll,
+    stop: reactors.stop,
 
     /**
      * Looks after a scroll. Unless all is `fine`, the scroller has to go back to where it was.

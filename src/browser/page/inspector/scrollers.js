@@ -10,13 +10,13 @@ const AXES = /** @type {const} */ ([
   { start: "top", end: "bottom", overflow: "overflowY", client: "clientHeight", whole: "scrollHeight", offset: "scrollTop", page: "pageTop" },
 ]);
 const SCROLLS = /auto|scroll/;
-/** @type {{ scrollers: Element[], clipping: Element[], floating: Element[], placed: Element[], from?: unknown }} */
-let survey = { scrollers: [], clipping: [], floating: [], placed: [] };
+/** @type {{ scrollers: Element[], clipping: Element[], floating: Element[], placed: Element[], queried: Element[], from?: unknown }} */
+let survey = { scrollers: [], clipping: [], floating: [], placed: [], queried: [] };
 const traits = liveIndex((element) => {
-  const { overflow, position } = getComputedStyle(element);
+  const { overflow, position, containerType } = getComputedStyle(element);
   const scrolling = mayScroll(element, overflow) ? (isPage(element) ? "" : "scrollers") : overflow.includes("hidden") ? "clipping" : "";
   const placing = position === "fixed" || position === "sticky" ? "floating" : position === "absolute" ? "placed" : "";
-  return `${scrolling} ${placing}`.trim() || false;
+  return `${scrolling} ${placing} ${containerType.includes("scroll-state") ? "queried" : ""}`.trim() || false;
 });
 const scrollbarsAreStale = hasChanged();
 
@@ -35,7 +35,8 @@ function surveyed(afresh) {
   const index = traits(afresh);
   if (index === survey.from) return survey;
   const having = (/** @type {string} */ trait) => [...index.keys()].filter((element) => index.get(element)?.includes(trait));
-  survey = { scrollers: having("scrollers"), clipping: having("clipping"), floating: having("floating"), placed: having("placed"), from: index };
+  survey = { scrollers: having("scrollers"), clipping: having("clipping"), floating: having("floating"), placed: having("placed"),
+    queried: having("queried"), from: index };
   return survey;
 }
 

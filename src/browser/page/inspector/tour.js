@@ -79,15 +79,32 @@ function* tourScroller(walk, outer) {
   if (hasMovedBack && outer.length && walk.reacts) yield REST;
 }
 
+/** @param {Box} view */
+function findWheelPanes(view) {
+  for (const pane of surveyed().clipping) {
+    if (wheelPanes.has(pane) || !overlap(pane.getBoundingClientRect(), view) || !isVisible(pane)) continue;
+    wheelPanes.set(pane, wheelPanesAround(pane).length === 0 && takesWheel(pane));
+  }
+}
+
+/** @param {Element} element */
+function wheelPanesAround(element) {
+  return [...wheelPanes].filter(([pane, takes]) => takes && pane !== element && !isPage(pane) && holds(pane, element)).map(([pane]) => pane);
+}
+
 /**
  * @param {Walk[]} walks from the page inwards
+ * @param {Element} [swept] the pane that the wheel has just moved
  * @returns {Generator<Order, void>}
  */
-function* tourInside(walks) {
+function* tourInside(walks, swept) {
   /** @type {Set<Element>} */
   const visited = new Set();
-  const claim = (/** @type {Element} */ element) => !visited.has(element) && showsNewPart(element, walks) && visited.add(element);
+  const hasMoved = (/** @type {Element} */ element) => !swept || (element !== swept && holds(swept, element));
+  const claim = (/** @type {Element} */ element) => !visited.has(element) && hasMoved(element) && showsNewPart(element, walks) && visited.add(element);
   const scrolls = (/** @type {Element} */ element) => AXES.some((axis) => scrollsAlong(element, axis));
+  const view = windowOf(walks[walks.length - 1].element);
+  findWheelPanes(view);
   // Scrolling one can bring out another, so the list is made again after each.
   for (let inner; (inner = [...surveyed().scrollers.filter(scrolls), ...frameOwners()].find(claim)); ) {
     if (frameOwners().includes(inner)) {
@@ -98,12 +115,10 @@ function* tourInside(walks) {
     if (group.length > 1 && (yield* scrollTogether(group))) continue;
     for (const element of group) yield* tourScroller(beginWalk(element, labelOf(element)), walks);
   }
-  const view = windowOf(walks[walks.length - 1].element);
+  findWheelPanes(view);
   for (const pane of surveyed().clipping) {
-    if (wheelPanes.get(pane) === false || !overlap(pane.getBoundingClientRect(), view)) continue;
-    const isNested = [...wheelPanes].some(([other, takes]) => takes && other !== pane && !isPage(other) && holds(other, pane));
-    if (!wheelPanes.has(pane) && isVisible(pane)) wheelPanes.set(pane, !isNested && takesWheel(pane));
-    if (wheelPanes.get(pane) && claim(pane)) yield* sweepPane(pane, isPage(pane) ? "page" : labelOf(pane));
+    if (!wheelPanes.get(pane) || !overlap(pane.getBoundingClientRect(), view) || !claim(pane)) continue;
+    yield* sweepPane({ pane, name: isPage(pane) ? "page" : labelOf(pane), atEachStop: () => tourInside(walks, pane) });
   }
 }
 
@@ -157,7 +172,8 @@ function showsNewPart(other, walks) {
   if (!overlap(rect, screen) || (around !== element && !(isPage(around) && !scrollsAlong(element, AXES[1]) && holds(element, other)))) return false;
   if (other === element && !isPage(other)) return false;
   const floats = surveyed().floating.some((floating) => holds(floating, other));
-  const view = walks.reduce((/** @type {Box | undefined} */ shown, walk) => shown && overlap(shown, windowOf(walk.element)), screen);
+  const windows = [...walks.map((walk) => walk.element), ...wheelPanesAround(other)].map(windowOf);
+  const view = windows.reduce((/** @type {Box | undefined} */ shown, box) => shown && overlap(shown, box), screen);
   const shown = view && overlap(rect, floats ? screen : view);
   if (!shown || !isVisible(other) || isMasked(other)) return false;
   /** @type {(box: Box) => Box} */

@@ -1,5 +1,5 @@
 // Walks one scroller through every view of its content, row by row.
-/* global AXES, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, pageIgnored, followReactions */
+/* global AXES, surveyed, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, wayToSticking, pageIgnored, followReactions */
 /* exported LEAVE, REST, PASS, MOST_GROWTH, gapOrder, beginWalk, endWalk, goToStart, jumpOn, walkThrough */
 
 /**
@@ -110,6 +110,9 @@ function scrollLanes({ element, lanes }, place) {
     const now = scrollPosition(element, lane.axis);
     return lane.scrolls ? place(lane, now * lane.sign) * lane.sign : now;
   });
+  // Only a relative scroll gives a `scroll-state` query its direction.
+  const [left, top] = position.map((to, index) => to - scrollPosition(element, AXES[index]));
+  if (surveyed().queried.length) (isPage(element) ? window : element).scrollBy({ left, top, behavior: "instant" });
   scrollToPosition(element, position);
 }
 
@@ -149,7 +152,7 @@ function jumpOn(walk, onlyPlans) {
     if (at <= lane.left && lane === walk.moved) return "held-scroll";
     if (at > lane.firstRange + MOST_GROWTH * length) return "endless-scroll";
     [lane.seen, lane.left, walk.moved] = [at + far, at, lane];
-    const to = Math.floor(lane.seen - near);
+    const to = Math.min(Math.floor(lane.seen - near), lane.sign > 0 ? Math.ceil(at + wayToSticking(walk.element, lane.axis)) : Infinity);
     if (!onlyPlans) scrollLane(walk, lane, to);
     return { lane, from: at, to: Math.min(to, range), length };
   }
@@ -256,7 +259,7 @@ function* walkThrough(walk, atEachStop) {
     // An event with no move changes nothing, and shows most pages that follow the scroll before the first jump.
     pageIgnored("scroll");
     (isPage(walk.element) ? document : walk.element).dispatchEvent(new Event("scroll", { bubbles: isPage(walk.element) }));
-    walk.reacts = !pageIgnored("scroll") || reactions.hasScrollAnimations;
+    walk.reacts = !pageIgnored("scroll") || reactions.stylesFollowScroll;
     // Where it stands at its start, that view has been shot.
     let hasMoved = goToStart(walk);
     if (hasMoved) yield REST;

@@ -1,7 +1,14 @@
 // Panes that a script scrolls on the wheel, as custom scrollbars and code editors do.
 /* global AXES, LEAVE, REST, ownTextOf, MOST_GROWTH, gapOrder, pageIgnored, subtreeOf, isPage, windowOf, scrollRange, viewportBox, spans, trackChanges,
-   touchedElements, holds, elementAt, ancestryOf, surveyed */
+   touchedElements, holds, elementAt, ancestryOf, surveyed, clearBand, scrollPosition */
 /* exported takesWheel, sweepPane */
+
+/**
+ * @typedef {object} Sweep
+ * @property {Element} pane
+ * @property {string} name
+ * @property {() => Generator<Order, void>} atEachStop
+ */
 
 const WHEEL_NOTCH = 120;
 /** How many of a pane's elements are measured, to see how far it moved. */
@@ -110,11 +117,12 @@ function offsetsIn(pane, { start, end }) {
  * @returns {Generator<Order, number>}
  */
 function* turnWheel(pane, axis, notches) {
-  const [before, view] = [offsetsIn(pane, axis), windowOf(pane)];
+  const [before, view, position] = [offsetsIn(pane, axis), windowOf(pane), scrollPosition(pane, axis)];
   const send = (/** @type {number} */ part) =>
     sendWheel(wheelListeners.get(pane) ?? pane, middleOf(pane), AXES.map((other) => (other === axis ? Math.sign(notches) * part * WHEEL_NOTCH : 0)), true);
   for (let left = Math.abs(notches); left > 0; left--) send(Math.min(left, 1));
   yield REST;
+  const scrolled = Math.round((scrollPosition(pane, axis) - position) * view.scale * Math.sign(notches));
   // A scrollbar's thumb goes the other way, and a zoom changes sizes.
   const lengthMoved = new Map();
   for (const [element, { at, size }] of offsetsIn(pane, axis)) {
@@ -123,18 +131,18 @@ function* turnWheel(pane, axis, notches) {
     if (distance > 0) lengthMoved.set(distance, (lengthMoved.get(distance) ?? 0) + size);
   }
   const [distance, length] = [...lengthMoved].sort((one, other) => other[1] - one[1])[0] ?? [0, 0];
-  return length >= (view[axis.end] - view[axis.start]) / 2 ? distance : 0;
+  return length >= (view[axis.end] - view[axis.start]) / 2 ? distance : Math.max(0, scrolled);
 }
 
 /**
  * Goes to one end of a pane, and back.
- * @param {Element} pane
- * @param {string} name
+ * @param {Sweep} sweep
  * @param {Axis[]} axes the first is moved, and the others at each stop
  * @param {number} sign
  * @returns {Generator<Order, void>}
  */
-function* sweepOneWay(pane, name, [axis, ...across], sign) {
+function* sweepOneWay(sweep, [axis, ...across], sign) {
+  const { pane, name } = sweep;
   const view = windowOf(pane);
   const length = view[axis.end] - view[axis.start];
   const farthest = scrollRange(pane, axis) + MOST_GROWTH * length;
@@ -149,7 +157,8 @@ function* sweepOneWay(pane, name, [axis, ...across], sign) {
       const isRewritten = !distance && hasNewRows(pane, texts) && (yield* staysAsItIs(pane));
       if (!distance && !isRewritten) break;
       yield { do: "shoot", name };
-      yield* sweepPane(pane, name, across);
+      yield* sweep.atEachStop();
+      yield* sweepPane(sweep, across);
       travelled += distance;
       if (distance > length + 1) yield { do: "gap", kind: "held-scroll", detail: `${name} moves by more than its own length at each turn of the wheel` };
       if (distance && distance <= LEAST_MOVE && turns) break;
@@ -158,7 +167,8 @@ function* sweepOneWay(pane, name, [axis, ...across], sign) {
         break;
       }
       perNotch = Math.max(perNotch, distance / notches);
-      notches = perNotch ? Math.max(1, Math.floor((length * 0.9) / perNotch)) : 1;
+      const [low, high] = clearBand(pane, axis);
+      notches = perNotch ? Math.max(1, Math.floor(((high - low) * 0.9) / perNotch)) : 1;
     }
     // The wheel did something else, such as a zoom. Where undoing that scrolls, the pane was only at its end.
     const didSomething = !turns && [...touchedElements(tracker.take())].some((element) => holds(pane, element));
@@ -184,14 +194,13 @@ function* staysAsItIs(pane) {
 }
 
 /**
- * @param {Element} pane
- * @param {string} name
+ * @param {Sweep} sweep
  * @param {Axis[]} axes
  * @returns {Generator<Order, void>}
  */
-function* sweepPane(pane, name, axes = overflows(pane, AXES[0]) ? [AXES[1], AXES[0]] : [AXES[1]]) {
+function* sweepPane(sweep, axes = overflows(sweep.pane, AXES[0]) ? [AXES[1], AXES[0]] : [AXES[1]]) {
   if (!axes.length) return;
   yield LEAVE;
-  yield* sweepPane(pane, name, axes.slice(1));
-  for (const sign of [1, -1]) yield* sweepOneWay(pane, name, axes, sign);
+  yield* sweepPane(sweep, axes.slice(1));
+  for (const sign of [1, -1]) yield* sweepOneWay(sweep, axes, sign);
 }
