@@ -135,6 +135,11 @@ pub trait Window: Send + Sync {
         self.screenshot().await
     }
 
+    /// Says that a view will not be shot, so that the frames on the way to the next can be drawn cheaply.
+    async fn skip_screenshot(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Has the next call reach the page as if it came straight after a shot, with no frame between.
     async fn withhold_frame(&self) -> Result<()> {
         Ok(())

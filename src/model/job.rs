@@ -62,6 +62,23 @@ pub struct Job {
     pub trail_until: Option<usize>,
 }
 
+impl Job {
+    pub fn areas_in(&self, capture: &str, shot: &str) -> Vec<Rect> {
+        let asked = self.inspect.iter().filter(|inspect| inspect.capture == capture && inspect.shot == shot);
+        asked.flat_map(|inspect| inspect.areas.clone()).collect()
+    }
+
+    /// What a second capture is known to be before the first has ended.
+    pub fn without_directions(&self) -> Self {
+        Self { inspect: Vec::new(), known_shots: BTreeMap::new(), ..self.clone() }
+    }
+
+    /// For a second capture, which nothing is reused or explored from.
+    pub fn repeated(&self) -> Self {
+        Self { skips_coverage: true, skips_survey: true, ..self.clone() }
+    }
+}
+
 /// The steps that exploring added to a scenario.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Explored {

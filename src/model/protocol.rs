@@ -129,6 +129,9 @@ pub struct ServerRecipe {
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     Capture(Box<Job>),
+    /// Plays a job up to its first capture's shot, and replies `Ready` unless it ends sooner. A `Capture` of that job
+    /// which comes next goes on from there.
+    Rehearse(Box<Job>),
     /// Puts a job's recorded requests to the app. The reply is `Captured`, with nothing but exchanges.
     Replay {
         job: Box<Job>,
@@ -165,7 +168,7 @@ pub enum Reply {
     /// No reply yet: a line of the log.
     Log(String),
     Captured(Box<Outcome>),
-    /// To `Launch`, `Serve` and `Host`.
+    /// To `Rehearse`, `Launch`, `Serve` and `Host`.
     Ready,
     /// The seeded folder is `data/` in the worker's scratch folder, until its next request.
     Seeded {

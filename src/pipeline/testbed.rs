@@ -162,7 +162,7 @@ impl<'a> Testbed<'a> {
 
     /// Runs a job once more. An engine that fails now must not excuse what it has already shown.
     pub(super) fn recapture(&self, side: Side, job: &Job, inspect: &[Inspect]) -> Result<Outcome> {
-        let job = Job { inspect: inspect.to_vec(), skips_coverage: true, skips_survey: true, ..job.clone() };
+        let job = Job { inspect: inspect.to_vec(), ..job.repeated() };
         let answer = self.capture(side, &job)?;
         Ok(answer.unwrap_or_else(|NoEngine(reason)| not_run(reason, String::new())))
     }

@@ -17,7 +17,7 @@ use super::{
 use crate::model::{
     Digest,
     asset::{AssetCopy, AssetObservation, Obstacle},
-    job::{Job, address_of},
+    job::address_of,
     step::AssetQuery,
 };
 
@@ -82,8 +82,7 @@ pub async fn measure(
     query: &AssetQuery,
     captured: Option<Digest>,
 ) -> Result<AssetObservation> {
-    let (top, camera) =
-        (page.inspector().top_frame().await?, Camera::new(blobs.clone(), &Job::default(), ""));
+    let (top, camera) = (page.inspector().top_frame().await?, Camera::new(blobs.clone(), ""));
     Measurement { page, blobs, camera, top, obstacles: BTreeSet::new() }.run(query, captured).await
 }
 

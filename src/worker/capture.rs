@@ -54,7 +54,7 @@ impl CaptureStep<'_> {
             Some(earlier) => earlier.gone(page).await?,
             None => Vec::new(),
         };
-        let mut camera = Camera::new(blobs.clone(), job, self.name);
+        let mut camera = Camera::new(blobs.clone(), self.name);
         let needs_tour = camera.aim(page, self.area).await?;
         let (_, status) = page.document_status().await?;
         let pointer = devices.pointer(page);

@@ -60,7 +60,7 @@ impl EarlierStates {
     }
 
     async fn record(&self, page: &mut Page, label: String) -> Result<Recorded> {
-        let camera = Camera::new(self.blobs.clone(), &self.job, &self.capture);
+        let camera = Camera::new(self.blobs.clone(), &self.capture);
         Views::begin(page, &self.job, camera, label, Purpose::Moment).await?.end(page).await
     }
 

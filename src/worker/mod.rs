@@ -10,6 +10,7 @@ mod chain;
 mod checks;
 mod data;
 mod deadline;
+mod directions;
 mod dom;
 mod earlier;
 mod gateway;
@@ -39,7 +40,7 @@ mod views;
 mod windows;
 mod writable;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, rc::Rc, sync::Arc, time::Duration};
 
 use anyhow::{Context as _, Result, anyhow};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -49,6 +50,7 @@ use self::{
     app::{App, fresh_folder},
     backend::Backend,
     blobs::Blobs,
+    directions::Directions,
     earlier::Visits,
     gateway::{Gateway, Traffic},
     halt::Halt,
@@ -60,7 +62,6 @@ use self::{
 use crate::{
     browser::{self, Browser, Context, Launch, witness::Witness},
     model::{
-        job::Job,
         outcome::{Outcome, Stop, StopKind},
         profile::Profile,
         protocol::{Reply, Request, Setup},
@@ -80,33 +81,8 @@ pub async fn serve() -> Result<()> {
     }
     let mut worker = Worker { gateway: Gateway::start().await?, browser: None, setup };
     while let Some(line) = lines.next_line().await? {
-        let reply = match serde_json::from_str(&line)? {
-            Request::Capture(job) => worker.capture(*job).await,
-            Request::Replay { job, requests } => {
-                replay::replay(&worker.setup, worker.gateway.address(), *job, requests)
-                    .await
-                    .map(|outcome| Reply::Captured(Box::new(outcome)))
-            }
-            Request::Seed { command, now, timeout } => app::seed(&worker.setup, &command, now, timeout)
-                .await
-                .map(|exports| Reply::Seeded { exports }),
-            Request::Migrate { now } => {
-                app::migrate(&worker.setup, now).map(|()| Reply::Seeded { exports: BTreeMap::new() })
-            }
-            Request::Launch(profile) => worker.take_browser(&profile).await.map(|browser| {
-                worker.browser = Some(browser);
-                Reply::Ready
-            }),
-            Request::Serve(site) => {
-                Arc::make_mut(&mut worker.setup).site = site;
-                Ok(Reply::Ready)
-            }
-            Request::Host(job) => {
-                hosting::host(&worker.setup, worker.gateway.address(), *job).await.map(|never| match never {})
-            }
-        };
-        let reply = reply.unwrap_or_else(|error| Reply::Failed { reason: format!("{error:#}") });
-        parent::send(&reply)?;
+        let reply = worker.answer(serde_json::from_str(&line)?).await;
+        parent::send(&reply.unwrap_or_else(|error| Reply::Failed { reason: format!("{error:#}") }))?;
     }
     Ok(())
 }
@@ -118,19 +94,54 @@ struct Worker {
 }
 
 impl Worker {
-    async fn capture(&mut self, job: Job) -> Result<Reply> {
-        let (job, mut visits) = (Arc::new(job), BTreeMap::new());
+    async fn answer(&mut self, request: Request) -> Result<Reply> {
+        match request {
+            Request::Capture(job) => self.capture(Directions::of(*job)).await,
+            Request::Rehearse(job) => self.capture(Directions::for_rehearsal(*job)).await,
+            Request::Replay { job, requests } => {
+                replay::replay(&self.setup, self.gateway.address(), *job, requests)
+                    .await
+                    .map(|outcome| Reply::Captured(Box::new(outcome)))
+            }
+            Request::Seed { command, now, timeout } => {
+                app::seed(&self.setup, &command, now, timeout).await.map(|exports| Reply::Seeded { exports })
+            }
+            Request::Migrate { now } => {
+                app::migrate(&self.setup, now).map(|()| Reply::Seeded { exports: BTreeMap::new() })
+            }
+            Request::Launch(profile) => self.take_browser(&profile).await.map(|browser| {
+                self.browser = Some(browser);
+                Reply::Ready
+            }),
+            Request::Serve(site) => {
+                Arc::make_mut(&mut self.setup).site = site;
+                Ok(Reply::Ready)
+            }
+            Request::Host(job) => {
+                hosting::host(&self.setup, self.gateway.address(), *job).await.map(|never| match never {})
+            }
+        }
+    }
+
+    async fn capture(&mut self, directions: Directions) -> Result<Reply> {
+        let (directions, mut visits) = (Rc::new(directions), BTreeMap::new());
         loop {
-            match self.play(&job, &visits).await? {
+            match self.play(&directions, &visits).await? {
                 Ok(Played::Done(outcome)) => return Ok(Reply::Captured(outcome)),
                 Ok(Played::Missed { capture, visits: more }) => _ = visits.insert(capture, more),
+                Ok(Played::Interrupted(request)) => return Box::pin(self.answer(*request)).await,
                 Err(no_engine) => return Ok(Reply::NoEngine { reason: format!("{no_engine:#}") }),
             }
         }
     }
 
     /// The inner error says why the engine would not start.
-    async fn play(&mut self, job: &Arc<Job>, visits: &BTreeMap<String, Visits>) -> Result<Result<Played>> {
+    async fn play(
+        &mut self,
+        directions: &Rc<Directions>,
+        visits: &BTreeMap<String, Visits>,
+    ) -> Result<Result<Played>> {
+        let job = directions.job();
         let mut app = App::start(&self.setup, job.now, self.gateway.address())?;
         let browser = match self.take_browser(&job.profile).await {
             Ok(browser) => browser,
@@ -154,7 +165,7 @@ impl Worker {
             context.with_context(|| format!("{} would not open a window", job.profile.engine))?.into();
 
         let mut played =
-            match open_page(job, context.clone(), witness.clone(), Backend::new(traffic, app)).await {
+            match open_page(directions, context.clone(), witness.clone(), Backend::new(traffic, app)).await {
                 Ok(page) => Player::new(job, visits, page, witness, blobs).play().await?,
                 Err(Halt { kind, reason }) => {
                     let stop = Stop { step: 0, kind, reason, screenshot: None, log: String::new() };
@@ -193,11 +204,12 @@ impl Worker {
 }
 
 async fn open_page(
-    job: &Job,
+    directions: &Rc<Directions>,
     context: Arc<dyn Context>,
     witness: Arc<Witness>,
     backend: Backend,
 ) -> Result<Page, Halt> {
+    let job = directions.job();
     if !job.skips_coverage {
         context.start_coverage();
     }
@@ -206,5 +218,5 @@ async fn open_page(
         windows.deadline().meet(windows.context().set_cookies(&job.state.cookies)).await?;
     }
     let scheduler = Scheduler::new(job, backend.traffic().open().clone());
-    Ok(Page::new(job.timing, windows, scheduler, backend))
+    Ok(Page::new(directions.clone(), windows, scheduler, backend))
 }

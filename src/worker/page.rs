@@ -13,6 +13,7 @@ use url::Url;
 
 use super::{
     backend::Backend,
+    directions::Directions,
     halt::{Halt, Result},
     inspector::Inspector,
     scheduler::{Progress, Purpose, Scheduler},
@@ -43,6 +44,7 @@ pub trait Sampler {
 
 pub struct Page {
     timing: Timing,
+    directions: Rc<Directions>,
     windows: Windows,
     scheduler: Scheduler,
     backend: Backend,
@@ -58,9 +60,10 @@ pub fn url_of(path: &str) -> Result<String> {
 }
 
 impl Page {
-    pub fn new(timing: Timing, windows: Windows, scheduler: Scheduler, backend: Backend) -> Self {
+    pub fn new(directions: Rc<Directions>, windows: Windows, scheduler: Scheduler, backend: Backend) -> Self {
         Self {
-            timing,
+            timing: directions.job().timing,
+            directions,
             windows,
             scheduler,
             backend,
@@ -85,6 +88,10 @@ impl Page {
 
     pub fn timing(&self) -> Timing {
         self.timing
+    }
+
+    pub fn directions(&self) -> &Directions {
+        &self.directions
     }
 
     pub fn windows(&self) -> &Windows {

@@ -4,7 +4,10 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use crate::model::{Digest, protocol::Reply};
+use crate::model::{
+    Digest,
+    protocol::{Reply, Request},
+};
 
 pub fn send(reply: &Reply) -> io::Result<()> {
     writeln!(io::stdout(), "{}", serde_json::to_string(reply)?)
@@ -16,6 +19,13 @@ pub fn ask_for(file: Digest) -> Result<()> {
     send(&Reply::Wants(file))?;
     io::stdin().read_line(&mut String::new())?;
     Ok(())
+}
+
+/// It blocks the thread too, so a page that asks for a file meanwhile can't use the pipes.
+pub fn next_request() -> Result<Request> {
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    Ok(serde_json::from_str(&line)?)
 }
 
 /// Takes whole lines of the log, for the parent to print.

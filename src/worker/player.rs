@@ -31,6 +31,7 @@ use crate::{
         gap::Gap,
         job::{Job, parse_instant},
         outcome::{Capture, Outcome, Problem, Stop, StopKind},
+        protocol::Request,
         step::{Action, Area, ClockChange, Locator, Step},
     },
 };
@@ -45,6 +46,8 @@ pub enum Played {
         capture: String,
         visits: Visits,
     },
+    /// It was a rehearsal, and this request came in place of its job.
+    Interrupted(Box<Request>),
 }
 
 pub struct Player<'a> {
@@ -102,6 +105,9 @@ impl<'a> Player<'a> {
                 Ok(None) => self.play_and_survey(index, step).await,
                 Err(halt) => Err(halt),
             };
+            if let Some(request) = self.page.directions().take_interruption() {
+                return Ok(Played::Interrupted(Box::new(request)));
+            }
             // A crash of the app explains whatever else went wrong.
             if let Err(halt) = self.page.backend_mut().check_processes().and(played) {
                 let halt = nearest::suggest(&self.page, self.job, halt).await;

@@ -55,6 +55,9 @@ impl<'a> Views<'a> {
         if job.dom == DomComparison::Meaning {
             views.meaning = Some(Meaning::begin(page.inspector(), &frames[0], purpose).await?);
         }
+        if purpose != Purpose::Moment {
+            page.directions().wait()?;
+        }
         views.shoot(page, label, &frames).await?;
         Ok(views)
     }

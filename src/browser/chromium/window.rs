@@ -200,6 +200,10 @@ impl Window for ChromiumWindow {
         self.scale.lock().await.shoot_again().await
     }
 
+    async fn skip_screenshot(&self) -> Result<()> {
+        self.scale.lock().await.shrink().await
+    }
+
     async fn withhold_frame(&self) -> Result<()> {
         self.scale.lock().await.withhold_frame().await
     }

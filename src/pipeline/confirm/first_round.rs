@@ -16,6 +16,9 @@ use crate::{
     },
 };
 
+/// With one idle job, the two sides' rehearsals come one after the other, and a short capture would wait for them.
+const VIEWS_AS_LONG_AS_A_LOAD: usize = 8;
+
 type Orders = [Option<Order>; 2];
 
 impl Comparer<'_> {
@@ -56,15 +59,33 @@ impl Comparer<'_> {
                 Err(None) => workspace.explain(&work, || workspace.store().explain(key)),
             }
         }
-        let outcome = thread::scope(|scope| {
-            // A candidate that has to be captured often differs, and confirming that takes the reference's browser.
-            if reference.is_some() && workspace.host.has_turn_to_spare() {
-                scope.spawn(|| self.testbed.pools[Side::Reference].warm_up(&job.profile));
-            }
-            self.testbed.capture(side, job)
-        });
+        let capture = || self.testbed.capture(side, job);
+        let outcome = match reference {
+            Some(reference) => self.getting_ready_to_confirm(orders, reference, capture),
+            None => capture(),
+        };
         let record = reuse.record(job, outcome??)?;
         Ok(Some(First { record, origin: Origin::Captured }))
+    }
+
+    /// A candidate that has to be captured often differs. Idle jobs meanwhile load the page for the second captures.
+    fn getting_ready_to_confirm<R>(
+        &self,
+        orders: &Orders,
+        reference: &First,
+        capture: impl FnOnce() -> R,
+    ) -> R {
+        let (host, pools) = (&self.testbed.workspace.host, &self.testbed.pools);
+        let views: usize = reference.record.outcome.captures.iter().map(|capture| capture.shots.len()).sum();
+        let has_time_for_both = host.jobs() > 2 || views >= VIEWS_AS_LONG_AS_A_LOAD;
+        let sides = Side::BOTH.into_iter().filter(|side| *side == Side::Reference || has_time_for_both);
+        let seconds = Vec::from_iter(sides.filter_map(|side| Some((side, &orders[side].as_ref()?.job))));
+        thread::scope(|scope| {
+            if let Some(order) = orders[Side::Reference].as_ref().filter(|_| host.has_turn_to_spare()) {
+                scope.spawn(|| pools[Side::Reference].warm_up(&order.job.profile));
+            }
+            self.spare_jobs.beside(&seconds, |(side, job)| pools[*side].rehearse(job.repeated()), capture)
+        })
     }
 
     /// Whether the candidate could not have been given anything else than the reference was. That is more than a

@@ -5,6 +5,7 @@
 mod changes;
 mod decide;
 mod first_round;
+mod spare_jobs;
 #[cfg(test)]
 mod tests;
 
@@ -16,7 +17,10 @@ use std::{
 use anyhow::Result;
 
 pub use self::changes::{Changes, changes_in};
-use self::decide::{First, Origin, Storage};
+use self::{
+    decide::{First, Origin, Storage},
+    spare_jobs::SpareJobs,
+};
 use super::{
     anchors::Anchors,
     both::both,
@@ -50,6 +54,7 @@ pub struct Comparer<'a> {
     afresh: bool,
     /// The changes that some capture of this run has shown twice.
     confirmed: Mutex<Changes>,
+    spare_jobs: SpareJobs,
 }
 
 /// One side's part in a task.
@@ -91,7 +96,8 @@ impl<'a> Comparer<'a> {
         let builds = Builds::new(testbed.sides.each_ref().map(|side| &side.app.build), &testbed.plan.serve)?;
         let anchors = Anchors::new(testbed.pools.each_ref().map(|pool| pool.app()));
         let pair = BuildPair::new(testbed)?;
-        Ok(Self { testbed, pair, builds, anchors, afresh, confirmed: Mutex::default() })
+        let spare_jobs = SpareJobs::new(testbed.workspace.host.jobs());
+        Ok(Self { testbed, pair, builds, anchors, afresh, confirmed: Mutex::default(), spare_jobs })
     }
 
     pub fn pair(&self) -> &BuildPair<'a> {
@@ -110,8 +116,10 @@ impl<'a> Comparer<'a> {
     pub fn compare_all(&self, tasks: &[Task], engines: &Engines, report: &mut Report) -> Result<Vec<Runs>> {
         let (workspace, failing) = (self.testbed.workspace, Mutex::new(Vec::new()));
         let runs = Vec::from_iter(tasks.iter().map(|_| OnceLock::new()));
+        self.spare_jobs.begin_tasks(tasks.len());
         tally::each_task(workspace, tasks, engines, report, |task, fingerprint| {
             let (part, trial) = self.first_trial(task, fingerprint)?;
+            self.spare_jobs.end_task();
             let index = tasks.element_offset(task).expect("it is one of the tasks");
             runs[index].get_or_init(|| trial.runs());
             let fails = part.results.iter().any(|check| check.status == Status::Fail);

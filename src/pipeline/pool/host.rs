@@ -8,7 +8,7 @@ use std::{
         Arc, Condvar, Mutex, PoisonError,
         atomic::{AtomicUsize, Ordering},
     },
-    thread,
+    thread::{self, JoinHandle},
 };
 
 use anyhow::{Result, ensure};
@@ -35,6 +35,7 @@ pub struct Host {
     warnings: Mutex<BTreeSet<String>>,
     /// Holds each file that has been unpacked for a worker.
     unpacked: Mutex<Option<Folder>>,
+    dismissals: Mutex<Vec<JoinHandle<()>>>,
 }
 
 /// The right to run one job.
@@ -53,6 +54,7 @@ impl Host {
             finished: Condvar::new(),
             warnings: Mutex::default(),
             unpacked: Mutex::default(),
+            dismissals: Mutex::default(),
         }
     }
 
@@ -124,6 +126,15 @@ impl Host {
         Ok(turn)
     }
 
+    /// Ends a worker and removes its files while the run goes on to its report.
+    pub(super) fn dismiss(&self, worker: impl Send + 'static) {
+        lock(&self.dismissals).push(thread::spawn(|| drop(worker)));
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs
+    }
+
     /// Whether more than one more job could start now.
     pub fn has_turn_to_spare(&self) -> bool {
         *lock(&self.running) + 1 < self.jobs
@@ -132,6 +143,12 @@ impl Host {
     /// How many idle workers a pool may keep for the sake of their browsers.
     pub(super) fn workers_worth_keeping(&self) -> usize {
         if self.session.is_some() { 2 * self.jobs } else { 0 }
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        lock(&self.dismissals).drain(..).for_each(|dismissal| _ = dismissal.join());
     }
 }
 

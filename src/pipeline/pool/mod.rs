@@ -6,6 +6,7 @@
 //! let outcome = pool.capture(&job)??;   // its blobs are now in host.store
 //! ```
 
+mod ahead;
 mod app_files;
 mod handover;
 mod host;
@@ -33,7 +34,6 @@ use crate::model::{
     job::Job,
     outcome::{Outcome, Stop, StopKind},
     plan::{SeedRecipe, Serve},
-    profile::Profile,
     protocol::{Exports, Reply, Request},
     tree::Tree,
 };
@@ -128,9 +128,8 @@ impl<'a> Pool<'a> {
     fn capture_now(&self, job: &Job) -> Result<Result<Outcome, NoEngine>> {
         let (files, store) = (self.files()?, &self.host.store);
         job.files.values().try_for_each(|file| files.provide(store, *file))?;
-        let mut worker = self.worker(Some(&job.profile))?;
-        let limit = job.timing.timeout.saturating_mul(WAITS_IN_A_STEP * job.steps.len() as u32);
-        let answer = match self.ask(&mut worker, &Request::Capture(Box::new(job.clone())), limit)? {
+        let mut worker = self.worker(Some(job))?;
+        let answer = match self.ask(&mut worker, &Request::Capture(Box::new(job.clone())), time_limit(job))? {
             Ok(Reply::Captured(outcome)) => {
                 worker.take_blobs(store, job, &outcome)?;
                 unfrozen::record(self.host, &self.app, worker.unfrozen_programs())?;
@@ -144,23 +143,6 @@ impl<'a> Pool<'a> {
         };
         lock(&self.idle).push(worker);
         Ok(answer)
-    }
-
-    /// Starts a browser for a job that is likely to come, if the pool has no worker yet. An app that runs commands
-    /// would have to be unpacked whole, and is left alone. If anything fails, the job meets that itself.
-    pub fn warm_up(&self, profile: &Profile) {
-        let _warming_up = lock(&self.warming_up);
-        let has_workers = lock(&self.files).is_some();
-        if has_workers || self.app.runs_commands() || self.host.require(profile.engine).is_err() {
-            return;
-        }
-        let Ok(mut worker) = self.files().and_then(|files| Worker::start(&self.host.sandbox, &files)) else {
-            return;
-        };
-        if let Ok(Ok(Reply::Ready)) = self.ask(&mut worker, &Request::Launch(profile.clone()), Duration::ZERO)
-        {
-            lock(&self.idle).push(worker);
-        }
     }
 
     /// Puts recorded requests to the app, on a fresh seed and with no browser. A worker that is lost answers none.
@@ -235,10 +217,10 @@ impl<'a> Pool<'a> {
         })
     }
 
-    /// Prefers one whose browser can show the profile without a new launch.
-    fn worker(&self, wanted: Option<&Profile>) -> Result<Worker> {
+    /// Prefers one that has rehearsed the job, and then one whose browser can show it without a new launch.
+    fn worker(&self, job: Option<&Job>) -> Result<Worker> {
         let likeness = |worker: &Worker| {
-            let (last, wanted) = worker.last_profile().zip(wanted)?;
+            let (last, wanted) = worker.last_profile().zip(job.map(|job| &job.profile))?;
             Some((last.engine == wanted.engine, last.touch == wanted.touch, last == wanted))
         };
         drop(lock(&self.warming_up));
@@ -248,7 +230,12 @@ impl<'a> Pool<'a> {
             has_room
                 && likeness(worker).is_some_and(|(same_engine, same_touch, _)| !(same_engine && same_touch))
         };
-        let likest = (0..all.len()).max_by_key(|index| likeness(&all[*index]));
+        let rank = |worker: &Worker| {
+            let has_rehearsed =
+                worker.rehearsed().zip(job).is_some_and(|(done, job)| *done == job.without_directions());
+            (has_rehearsed, likeness(worker), worker.rehearsed().is_none())
+        };
+        let likest = (0..all.len()).max_by_key(|index| rank(&all[*index]));
         let idle = likest.filter(|index| !is_kept_as_it_is(&all[*index])).map(|index| all.remove(index));
         drop(all);
         idle.map_or_else(|| Worker::start(&self.host.sandbox, &*self.files()?), Ok)
@@ -278,13 +265,13 @@ impl<'a> Pool<'a> {
 impl Drop for Pool<'_> {
     fn drop(&mut self) {
         self.leave_workers_to_session();
-        let workers = std::mem::take(&mut *lock(&self.idle));
-        std::thread::scope(|scope| {
-            for worker in workers {
-                scope.spawn(|| drop(worker));
-            }
-        });
+        let files = lock(&self.files).take();
+        lock(&self.idle).drain(..).for_each(|worker| self.host.dismiss((worker, files.clone())));
     }
+}
+
+fn time_limit(job: &Job) -> Duration {
+    job.timing.timeout.saturating_mul(WAITS_IN_A_STEP * job.steps.len() as u32)
 }
 
 /// The outcome of a job about which nothing is known.

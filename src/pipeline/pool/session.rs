@@ -71,6 +71,7 @@ impl Pool<'_> {
 
     pub(super) fn leave_workers_to_session(&self) {
         let (Some(session), Some(place)) = (&self.host.session, self.place.get()) else { return };
+        self.end_rehearsals();
         let Some(crew) = self.release_crew() else { return };
         lock(&session.kept)[place.side] = Some(Kept { crew, place: place.clone() });
     }

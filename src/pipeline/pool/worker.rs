@@ -39,6 +39,8 @@ pub struct Worker {
     setup: Option<Setup>,
     scratch: Folder,
     last_profile: Option<Profile>,
+    /// The job that its last request was to rehearse.
+    rehearsed: Option<Job>,
     _cell: Cell,
 }
 
@@ -54,6 +56,7 @@ impl Worker {
             setup,
             scratch,
             last_profile: None,
+            rehearsed: None,
             _cell: cell,
         })
     }
@@ -67,10 +70,11 @@ impl Worker {
         provide: impl FnMut(Digest) -> bool,
     ) -> Result<Reply> {
         match request {
-            Request::Capture(job) => self.last_profile = Some(job.profile.clone()),
+            Request::Capture(job) | Request::Rehearse(job) => self.last_profile = Some(job.profile.clone()),
             Request::Launch(profile) => self.last_profile = Some(profile.clone()),
             _ => {}
         }
+        self.rehearsed = if let Request::Rehearse(job) = request { Some(*job.clone()) } else { None };
         let Self { process, input, output, setup, .. } = self;
         let (answered, waiting) = mpsc::channel::<()>();
         thread::scope(|scope| {
@@ -111,6 +115,10 @@ impl Worker {
 
     pub fn last_profile(&self) -> Option<&Profile> {
         self.last_profile.as_ref()
+    }
+
+    pub fn rehearsed(&self) -> Option<&Job> {
+        self.rehearsed.as_ref()
     }
 
     /// Ends the worker, and gives the end of what it printed.

@@ -20,17 +20,11 @@ use super::{
     locate::{await_target, scroll_into_view},
     page::Page,
 };
-use crate::model::{
-    job::{Inspect, Job},
-    outcome::Shot,
-    step::Area,
-};
+use crate::model::{outcome::Shot, step::Area};
 
 pub struct Camera {
     blobs: Blobs,
-    inspections: Vec<Inspect>,
-    /// The shots that need not be taken again.
-    known: Vec<Shot>,
+    capture: String,
     /// The frame whose target each shot is cropped to.
     crop: Option<Frame>,
     film: Film,
@@ -57,13 +51,10 @@ struct Pose {
 }
 
 impl Camera {
-    pub fn new(blobs: Blobs, job: &Job, capture: &str) -> Self {
-        let inspections = job.inspect.iter().filter(|inspect| inspect.capture == capture).cloned().collect();
-        let known = job.known_shots.get(capture).cloned().unwrap_or_default();
+    pub fn new(blobs: Blobs, capture: &str) -> Self {
         Self {
             blobs,
-            inspections,
-            known,
+            capture: capture.into(),
             crop: None,
             film: Film::default(),
             has_shot: false,
@@ -88,7 +79,8 @@ impl Camera {
     }
 
     pub async fn shoot(&mut self, page: &Page, label: String, frames: &[Frame]) -> Result<()> {
-        if let Some(known) = self.known.iter().find(|shot| shot.label == label).cloned() {
+        if let Some(known) = page.directions().known_shot(&self.capture, &label) {
+            page.in_time(page.windows().current().skip_screenshot()).await?;
             self.keep_last().await?;
             self.film.colours.insert(None);
             self.film.shots.push(known);
@@ -98,8 +90,7 @@ impl Camera {
         self.has_shot = true;
         tracing::debug!("shot {label}");
         self.keep_last().await?;
-        let asked = self.inspections.iter().filter(|inspect| inspect.shot == label);
-        let areas: Vec<_> = asked.flat_map(|inspect| inspect.areas.clone()).collect();
+        let areas = page.directions().areas_in(&self.capture, &label);
         // The first view stays a PNG, which every report can show at no cost.
         let packs = !self.film.shots.is_empty();
         self.developing = Some((label, spawn_blocking(move || exposure.develop(packs))));

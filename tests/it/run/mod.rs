@@ -4,6 +4,7 @@ mod broken;
 mod effects;
 mod noise;
 mod passwords;
+mod rehearsals;
 mod reuse;
 mod shards;
 mod sides;
