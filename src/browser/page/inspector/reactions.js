@@ -1,5 +1,5 @@
 // Follows what a page changes as it is scrolled, and says when something that no shot has would be lost.
-/* global AXES, surveyed, findReactors, holds, overlap, ownTextOf, isMasked,
+/* global AXES, allElements, surveyed, findReactors, holds, overlap, ownTextOf, isMasked,
    lookOf, withoutNumbers, extentOf, isFaint, isShownWithin, scrollPosition, clearBand */
 /* exported pageIgnored, followReactions */
 
@@ -79,6 +79,12 @@ function laterSighting(key, now) {
   return now.get(key) ?? (key.endsWith(FAINT) ? now.get(key.slice(0, -FAINT.length)) : undefined);
 }
 
+/** @param {Element[]} elements */
+function looksInSight(elements) {
+  const shown = elements.filter((element) => isShownWithin(element) && !isMasked(element));
+  return shown.map((element) => lookOf(element, withoutNumbers(ownTextOf(element))));
+}
+
 /** @param {Element} scroller */
 function followReactions(scroller) {
   const reactors = findReactors();
@@ -88,6 +94,8 @@ function followReactions(scroller) {
   const names = new WeakMap();
   /** @type {Map<string, Box[]>} the parts that were shot, by name and look */
   const shotParts = new Map();
+  /** @type {Set<string>} */
+  const shotLooks = new Set();
   /** @type {Map<string, Sighting>} */
   let sightings = new Map();
   /** @type {string[]} what the last scroll lost */
@@ -148,11 +156,8 @@ function followReactions(scroller) {
     return found;
   };
 
-  /** The looks in sight of what has reacted, and of what floats, which a change to any ancestor can bring out. */
-  const shownLooks = () => [...[...sightings.values()].map(({ element }) => element), ...reactors.floatingInSight()]
-    .filter((element) => isShownWithin(element) && !isMasked(element))
-    .map((element) => lookOf(element, withoutNumbers(ownTextOf(element))));
-  const shotLooks = new Set(shownLooks());
+  /** Those of what has reacted, and of what floats, which a change to any ancestor can bring out. */
+  const shownLooks = () => looksInSight([...[...sightings.values()].map(({ element }) => element), ...reactors.floatingInSight()]);
 
   /** @param {Map<string, Sighting>} now */
   const keep = (now) => {
@@ -212,6 +217,9 @@ function followReactions(scroller) {
 
     /** @param {Axis} axis */
     lookAgain: (axis) => keep(look(axis)),
+
+    /** Notes a view that was shot before anything reacted. A virtual list makes its rows again on the way back. */
+    noteFirstShot: () => looksInSight(allElements()).forEach((shown) => shotLooks.add(shown)),
 
     /**
      * Whether something has a look that nothing had in any shot, wherever it stood.

@@ -80,11 +80,12 @@ function* tourScroller(walk, outer) {
 }
 
 /** @param {Box} view */
-function findWheelPanes(view) {
-  for (const pane of surveyed().clipping) {
-    if (wheelPanes.has(pane) || !overlap(pane.getBoundingClientRect(), view) || !isVisible(pane)) continue;
-    wheelPanes.set(pane, wheelPanesAround(pane).length === 0 && takesWheel(pane));
-  }
+function wheelPanesIn(view) {
+  return surveyed().clipping.filter((pane) => {
+    if (wheelPanes.get(pane) === false || !overlap(pane.getBoundingClientRect(), view)) return false;
+    if (!wheelPanes.has(pane) && isVisible(pane)) wheelPanes.set(pane, wheelPanesAround(pane).length === 0 && takesWheel(pane));
+    return wheelPanes.get(pane);
+  });
 }
 
 /** @param {Element} element */
@@ -104,7 +105,9 @@ function* tourInside(walks, swept) {
   const claim = (/** @type {Element} */ element) => !visited.has(element) && hasMoved(element) && showsNewPart(element, walks) && visited.add(element);
   const scrolls = (/** @type {Element} */ element) => AXES.some((axis) => scrollsAlong(element, axis));
   const view = windowOf(walks[walks.length - 1].element);
-  findWheelPanes(view);
+  const claimPanes = () => wheelPanesIn(view).filter(claim);
+  // Claiming a pane forgets what was toured inside it, so that comes first.
+  const panes = claimPanes();
   // Scrolling one can bring out another, so the list is made again after each.
   for (let inner; (inner = [...surveyed().scrollers.filter(scrolls), ...frameOwners()].find(claim)); ) {
     if (frameOwners().includes(inner)) {
@@ -115,9 +118,7 @@ function* tourInside(walks, swept) {
     if (group.length > 1 && (yield* scrollTogether(group))) continue;
     for (const element of group) yield* tourScroller(beginWalk(element, labelOf(element)), walks);
   }
-  findWheelPanes(view);
-  for (const pane of surveyed().clipping) {
-    if (!wheelPanes.get(pane) || !overlap(pane.getBoundingClientRect(), view) || !claim(pane)) continue;
+  for (const pane of [...panes, ...claimPanes()]) {
     yield* sweepPane({ pane, name: isPage(pane) ? "page" : labelOf(pane), atEachStop: () => tourInside(walks, pane) });
   }
 }

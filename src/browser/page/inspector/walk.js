@@ -236,8 +236,14 @@ function* walkBack(walk, reactions) {
   if (!lane) return;
   const { at: end, length } = progress(walk, lane);
   for (let [at, lastShot] = [end, end]; at > 0; ) {
-    at = Math.max(0, Math.floor(at - (lastShot - at < length ? notchFor(length) : Math.max(length, LEAST_NOTCH))));
+    const isSlow = lastShot - at < length;
+    const onlyPasses = isSlow && at < end;
+    at = Math.max(0, Math.floor(at - (isSlow ? notchFor(length) : Math.max(length, LEAST_NOTCH))));
     scrollLane(walk, lane, at);
+    if (onlyPasses) {
+      yield PASS;
+      if (!reactions.showsNewLook(lane.axis)) continue;
+    }
     yield REST;
     if (!reactions.showsNewLook(lane.axis)) continue;
     reactions.noteShot(lane.axis);
@@ -260,6 +266,7 @@ function* walkThrough(walk, atEachStop) {
     pageIgnored("scroll");
     (isPage(walk.element) ? document : walk.element).dispatchEvent(new Event("scroll", { bubbles: isPage(walk.element) }));
     walk.reacts = !pageIgnored("scroll") || reactions.stylesFollowScroll;
+    if (walk.reacts) reactions.noteFirstShot();
     // Where it stands at its start, that view has been shot.
     let hasMoved = goToStart(walk);
     if (hasMoved) yield REST;
@@ -285,6 +292,7 @@ function* walkThrough(walk, atEachStop) {
         scrollLane(walk, move.lane, move.from);
         yield REST;
         reactions.lookAgain(move.lane.axis);
+        reactions.noteFirstShot();
       }
       yield* rollTowards(walk, reactions, move);
       yield REST;
