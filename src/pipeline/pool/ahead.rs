@@ -32,12 +32,10 @@ impl Pool<'_> {
 
     /// Has a worker play the job up to its first capture, and wait there.
     pub fn rehearse(&self, job: Job) {
-        if !self.app.runs_commands() {
-            _ = self
-                .host
-                .sandbox
-                .watching_space(|| self.rehearse_now(job))
-                .map(|ready| lock(&self.idle).extend(ready));
+        if !self.app.runs_commands()
+            && let Ok(worker) = self.host.sandbox.watching_space(|| self.rehearse_now(job))
+        {
+            lock(&self.idle).push(worker);
         }
     }
 
@@ -50,11 +48,10 @@ impl Pool<'_> {
         });
     }
 
-    fn rehearse_now(&self, job: Job) -> Result<Option<Worker>> {
+    fn rehearse_now(&self, job: Job) -> Result<Worker> {
         let (_turn, files) = (self.host.turn()?, self.files()?);
         job.files.values().try_for_each(|file| files.provide(&self.host.store, *file))?;
         let (mut worker, limit) = (self.worker(Some(&job))?, time_limit(&job));
-        let reply = self.ask(&mut worker, &Request::Rehearse(Box::new(job)), limit)?;
-        Ok(reply.is_ok().then_some(worker))
+        self.ask(&mut worker, &Request::Rehearse(Box::new(job)), limit)?.map(|_| worker)
     }
 }

@@ -34,7 +34,8 @@ fn what_shows_only_between_two_views() {
 
 #[test]
 fn what_floats_and_is_covered_or_hidden_at_each_stop() {
-    assert_all_seen(["cards.html", "sibling.html", "window.html"]);
+    let [of_cards, ..] = assert_all_seen(["cards.html", "sibling.html", "window.html"]);
+    assert_eq!(of_cards, 6);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 // How much of a scroller's window the fixed and sticky things leave uncovered.
 /* global AXES, surveyed, isPage, windowOf, scrollPosition, scrollRange, holds, overlap, subtreeOf, hasChanged, shadowOf, extentOf, parentOf, outerScroller */
-/* exported clearBand, wayToSticking, spans, forgetLanes */
+/* exported clearBand, stickingPositions, spans, forgetLanes */
 
 /** @typedef {{ shape: Element | Range, box: Box, isFlat: boolean, floats: boolean }} Underlay `box` is in the scroller's content */
 
@@ -168,19 +168,20 @@ function clearBand(element, axis) {
 }
 
 /**
- * What follows a sticky element may slide over it, as in a stack of cards. This gives how far a scroller may go
- * before one of them sticks, of which the view so far has only a part.
+ * What follows a sticky element may slide over it, as in a stack of cards. This gives the scroll position at which
+ * each would stick, if the view has only its first part.
  * @param {Element} scroller
  * @param {Axis} axis
+ * @returns {[Element, number][]}
  */
-function wayToSticking(scroller, axis) {
-  const [view, [, bandEnd], across] = [windowOf(scroller), clearBand(scroller, axis), AXES[1 - AXES.indexOf(axis)]];
-  const ways = surveyed().floating.flatMap((element) => {
-    const [rect, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
-    if (style.position !== "sticky" || rect[axis.end] <= bandEnd || !overlap(rect, view)) return [];
-    const way = Math.floor((rect[axis.start] - view[axis.start]) / view.scale - parseFloat(style[axis.start]));
+function stickingPositions(scroller, axis) {
+  const [view, across] = [windowOf(scroller), AXES[1 - AXES.indexOf(axis)]];
+  const sticky = surveyed().floating.filter((element) => getComputedStyle(element).position === "sticky" && overlap(element.getBoundingClientRect(), view));
+  return sticky.flatMap((element) => {
+    const rect = element.getBoundingClientRect();
+    const way = (rect[axis.start] - view[axis.start]) / view.scale - parseFloat(getComputedStyle(element)[axis.start]);
     const isOwn = isPage(scroller) ? isPage(outerScroller(element)) : outerScroller(element) === scroller;
-    return way >= 1 && isOwn && !hasOwnLane(element, across) ? [way] : [];
+    const isCutOff = way >= 1 && isOwn && !hasOwnLane(element, across) && rect[axis.end] > clearBand(scroller, axis)[1];
+    return isCutOff ? [[element, Math.floor(scrollPosition(scroller, axis) + way)]] : [];
   });
-  return Math.min(...ways);
 }

@@ -1,5 +1,6 @@
 // Walks one scroller through every view of its content, row by row.
-/* global AXES, surveyed, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, wayToSticking, pageIgnored, followReactions */
+/* global AXES, surveyed, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, stickingPositions,
+   pageIgnored, followReactions */
 /* exported LEAVE, REST, PASS, MOST_GROWTH, gapOrder, beginWalk, endWalk, goToStart, jumpOn, walkThrough */
 
 /**
@@ -10,6 +11,7 @@
  * @property {number} seen how far the content has been shown
  * @property {number} left where it stood before its last move, or -1
  * @property {number} firstRange
+ * @property {Map<Element, number>} sticksAt as first measured, since an element in a fixed box never gets there
  *
  * @typedef {object} Walk
  * @property {Element} element
@@ -58,7 +60,7 @@ function beginWalk(element, name, isLocked) {
   const unsnapped = snaps ? element.animate({ scrollSnapType: ["none", "none"] }, { fill: "both" }) : undefined;
   const lanes = AXES.map((axis) => {
     const scrolls = scrollsAlong(element, axis) || Boolean(isLocked && axis.start === "top");
-    return { axis, scrolls, sign: 1, seen: 0, left: -1, firstRange: scrollRange(element, axis) };
+    return { axis, scrolls, sign: 1, seen: 0, left: -1, firstRange: scrollRange(element, axis), sticksAt: new Map() };
   });
   if (lanes.some((lane) => lane.scrolls)) {
     scrollToPosition(element, lanes.map((lane, index) => (lane.scrolls ? -lane.firstRange : home[index])));
@@ -152,7 +154,10 @@ function jumpOn(walk, onlyPlans) {
     if (at <= lane.left && lane === walk.moved) return "held-scroll";
     if (at > lane.firstRange + MOST_GROWTH * length) return "endless-scroll";
     [lane.seen, lane.left, walk.moved] = [at + far, at, lane];
-    const to = Math.min(Math.floor(lane.seen - near), lane.sign > 0 ? Math.ceil(at + wayToSticking(walk.element, lane.axis)) : Infinity);
+    for (const [element, position] of lane.sign > 0 ? stickingPositions(walk.element, lane.axis) : []) {
+      if (!lane.sticksAt.has(element)) lane.sticksAt.set(element, position);
+    }
+    const to = Math.min(Math.floor(lane.seen - near), ...[...lane.sticksAt.values()].filter((position) => position > at + 1));
     if (!onlyPlans) scrollLane(walk, lane, to);
     return { lane, from: at, to: Math.min(to, range), length };
   }
