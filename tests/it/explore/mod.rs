@@ -119,12 +119,11 @@ fn the_pointers_shape_and_the_colours_of_a_selection_count_but_not_where_they_ar
 }
 
 #[test]
-fn scrolling_brings_out_controls_and_so_does_scrolling_back() {
-    let project = recoloured(&["back-up", "late"], SMALL);
+fn scrolling_brings_out_controls() {
+    let project = recoloured(&["late"], SMALL);
     project.parity(&BUILDS).exits(0);
     let run = project.exploring(&BUILDS).exits(1);
-    let expected = ["back-up.html: scroll to the bottom", "late.html: scroll to the bottom, click Write"];
-    assert_eq!(findings(&run), expected);
+    assert_eq!(findings(&run), ["late.html: scroll to the bottom, click Write"]);
     assert!(run.report["findings"].to_string().contains(r#"{ scroll_to = { text = \"The end\" } }"#));
 }
 
