@@ -59,6 +59,16 @@ function hasOwnLane(element, { start, end }) {
 }
 
 /**
+ * @param {Element} element
+ * @param {Box} view
+ * @param {Axis} axis
+ */
+function isSidebar(element, view, axis) {
+  const across = AXES[1 - AXES.indexOf(axis)];
+  return (spans(element, view, axis) && !spans(element, view, across)) || hasOwnLane(element, across);
+}
+
+/**
  * Whether an element paints nothing but its text, a colour and its borders.
  * @param {Element} element
  */
@@ -148,7 +158,7 @@ function clearBand(element, axis) {
     (other) => !holds(other, element) && other.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
   );
   // No scrolling gets out from under a sidebar or a backdrop.
-  const sidebars = shown.filter((other) => (spans(other, view, axis) && !spans(other, view, across)) || hasOwnLane(other, across));
+  const sidebars = shown.filter((other) => isSidebar(other, view, axis));
   const covered = shown
     .filter((other) => overlap(other.getBoundingClientRect(), view) && !spans(other, view, axis))
     .filter((other) => !sidebars.some((bar) => holds(bar, other) && liesAlong(bar, other, across)))
@@ -175,13 +185,15 @@ function clearBand(element, axis) {
  * @returns {[Element, number][]}
  */
 function stickingPositions(scroller, axis) {
-  const [view, across] = [windowOf(scroller), AXES[1 - AXES.indexOf(axis)]];
+  const view = windowOf(scroller);
   const sticky = surveyed().floating.filter((element) => getComputedStyle(element).position === "sticky" && overlap(element.getBoundingClientRect(), view));
   return sticky.flatMap((element) => {
     const rect = element.getBoundingClientRect();
     const way = (rect[axis.start] - view[axis.start]) / view.scale - parseFloat(getComputedStyle(element)[axis.start]);
     const isOwn = isPage(scroller) ? isPage(outerScroller(element)) : outerScroller(element) === scroller;
-    const isCutOff = way >= 1 && isOwn && !hasOwnLane(element, across) && rect[axis.end] > clearBand(scroller, axis)[1];
+    // A card has cards after it, however narrow it is.
+    const isCard = !isSidebar(element, view, axis) || (element.nextElementSibling && getComputedStyle(element.nextElementSibling).position === "sticky");
+    const isCutOff = way >= 1 && isOwn && isCard && rect[axis.end] > clearBand(scroller, axis)[1];
     return isCutOff ? [[element, Math.floor(scrollPosition(scroller, axis) + way)]] : [];
   });
 }
