@@ -95,7 +95,8 @@ fn a_button_in_the_margin_costs_a_view_only_where_it_hides_something() {
 
 #[test]
 fn a_state_that_ends_with_the_scrolling_costs_one_view_at_most() {
-    assert_eq!(assert_seen("moving.html"), 6);
+    let [of_moving, _] = assert_all_seen(["moving.html", "twice.html"]);
+    assert_eq!(of_moving, 6);
 }
 
 #[test]

@@ -102,7 +102,7 @@ function followReactions(scroller) {
   let lost = [];
   /** @type {Set<string>} what scrolling back didn't restore, and so has to be shot at first sight */
   const elusive = new Set();
-  /** @type {Set<string>} what went by itself while the page came to rest, and so can be in no shot */
+  /** @type {Set<string>} what went by itself while the page came to rest. Only its going is worth a stop: elsewhere it may last */
   const brief = new Set();
   let lastPosition = AXES.map((axis) => scrollPosition(scroller, axis));
 
@@ -150,7 +150,7 @@ function followReactions(scroller) {
       const speed = last && scrolled
         ? AXES.map(({ start }) => (extent[start] - last.extent[start]) / scrolled)
         : (last?.speed ?? AXES.map((other) => (other === axis && !floats ? -1 : 0)));
-      const unshot = brief.has(key) ? undefined : unshotPiece(part, shotParts.get(key) ?? [], extent);
+      const unshot = unshotPiece(part, shotParts.get(key) ?? [], extent);
       found.set(key, { element, extent, clip, part, speed, unshot });
     }
     return found;
@@ -185,7 +185,7 @@ function followReactions(scroller) {
           return later && Number(gap) * (later.extent[end] - later.extent[start]) > SLACK;
         };
         if (canSlowDown && !lost.length && AXES.some(isApart)) return "skipped";
-        if (unshot && (!later || axesOutside(unshot, later.part, later.extent).length)) lost.push(key);
+        if (unshot && (!later || (!brief.has(key) && axesOutside(unshot, later.part, later.extent).length))) lost.push(key);
       }
       if (lost.length) return "lost";
       keep(now);
@@ -211,7 +211,7 @@ function followReactions(scroller) {
       return [...sightings].some(([key, { extent, clip, unshot, speed: [x, y] }]) => {
         const moved = { left: extent.left + x * distance, right: extent.right + x * distance,
           top: extent.top + y * distance, bottom: extent.bottom + y * distance };
-        return unshot && (elusive.has(key) || axesOutside(unshot, fractionsOf(clip, moved), extent).length > 0);
+        return unshot && !brief.has(key) && (elusive.has(key) || axesOutside(unshot, fractionsOf(clip, moved), extent).length > 0);
       });
     },
 
