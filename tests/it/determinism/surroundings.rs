@@ -39,3 +39,11 @@ fn chromiums_window_is_as_large_as_its_page() {
     let steps = has("{ expect = '#result', text = '480,420' }, { resize = [600, 300] },") + &has("");
     assert_result("device.html", &steps, "600,300");
 }
+
+#[test]
+fn the_elements_of_a_frame_are_instances_of_its_own_classes() {
+    let project =
+        in_each_engine("{ goto = '/framed-elements.html' }, { expect = '#result', text = '0 foreign' }");
+    let passes = compare(&project).exits(0).with_status("pass");
+    assert_eq!(passes.iter().filter(|name| name.ends_with("/behaviour")).count(), 3);
+}

@@ -3,7 +3,13 @@
 /* exported watchNames, watchesNames, flushNames */
 
 const ELEMENT_NODE = 1;
-const nameObserver = inDocument ? new MutationObserver(noteChangedNames) : undefined;
+const NativeObserver = globalThis.MutationObserver;
+/**
+ * A frame's is newer than the frame's own observer, and so is called later. A node gets its prototype from the window
+ * that first hears of it, and with the parent's, `instanceof` would fail in the frame.
+ * @type {Map<Document, MutationObserver>}
+ */
+const nameObservers = new Map();
 /** @type {WeakSet<Node>} */
 const rootsWithWatchedNames = new WeakSet();
 
@@ -125,7 +131,9 @@ function watchesNames(root) {
 function watchNames(root) {
   if (watchesNames(root)) return;
   rootsWithWatchedNames.add(root);
-  nameObserver?.observe(root, { subtree: true, childList: true, attributes: true, attributeOldValue: true });
+  const owner = root.ownerDocument ?? root;
+  if (!nameObservers.has(owner)) nameObservers.set(owner, new NativeObserver(noteChangedNames));
+  nameObservers.get(owner)?.observe(root, { subtree: true, childList: true, attributes: true, attributeOldValue: true });
   // The gateway sees no such document, so it can't say whether it declares shadow roots.
   if ("URL" in root && (root.URL.startsWith("blob:") || root.URL.startsWith("data:"))) noteFact("unknown", "names");
   noteTrees([...root.children]);
@@ -136,7 +144,7 @@ function watchNames(root) {
 function flushNames() {
   // With scripts off, Chromium drops the records that it can't deliver.
   if (watchesNames(document) && isInert()) noteTrees([document.documentElement]);
-  noteChangedNames(nameObserver?.takeRecords() ?? []);
+  noteChangedNames([...nameObservers.values()].flatMap((observer) => observer.takeRecords()));
 }
 
 wrapMethod(scope.Element?.prototype, "attachShadow", (native, host, args) => {
