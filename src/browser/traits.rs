@@ -49,6 +49,9 @@ pub trait Context: Send + Sync {
         Ok(())
     }
 
+    /// Lets the engine draw only while a call waits. It must come before the first window, and no second may follow.
+    fn draw_on_demand(&self) {}
+
     /// Has the engine count which functions run. It must come before the first window.
     fn start_coverage(&self) {}
 
@@ -95,6 +98,11 @@ pub trait Window: Send + Sync {
     /// own scripts are off, where the page scripts give no promises.
     async fn evaluate(&self, frame: &FrameId, world: World, expression: &str) -> Result<Value>;
 
+    /// The same in the page's own world, for an expression that waits for frames to be drawn.
+    async fn evaluate_drawing(&self, frame: &FrameId, expression: &str) -> Result<Value> {
+        self.evaluate(frame, World::Main, expression).await
+    }
+
     /// The URLs of the navigations and subresources that are under way and not held back.
     /// The page's `fetch` and `XMLHttpRequest` calls, streams and media don't count.
     fn loading(&self) -> Vec<String>;
@@ -107,6 +115,11 @@ pub trait Window: Send + Sync {
     /// Whether SVG's own animations can be set to a time. If not, they are posed for each shot.
     fn runs_smil(&self) -> bool {
         true
+    }
+
+    /// Whether a video may go on showing an old picture until it next comes into view.
+    fn drops_video_frames(&self) -> bool {
+        false
     }
 
     /// Whether it can send touch input. If not, a click on a touch profile uses the mouse, and

@@ -65,6 +65,7 @@ use crate::{
         outcome::{Outcome, Stop, StopKind},
         profile::Profile,
         protocol::{Reply, Request, Setup},
+        step::Action,
     },
 };
 
@@ -212,6 +213,11 @@ async fn open_page(
     let job = directions.job();
     if !job.skips_coverage {
         context.start_coverage();
+    }
+    // A provocation is about frames that come by themselves.
+    if job.provocation.is_none() && !job.steps.iter().any(|step| matches!(step.action, Action::Window { .. }))
+    {
+        context.draw_on_demand();
     }
     let windows = Windows::open(context, witness, job.timing.timeout).await?;
     if !job.state.cookies.is_empty() {

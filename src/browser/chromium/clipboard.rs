@@ -36,6 +36,10 @@ impl ClipboardPage {
         Ok(page)
     }
 
+    pub fn session(&self) -> &Session {
+        &self.0
+    }
+
     async fn evaluate(&self, expression: &str) -> Result<Value> {
         let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
         value_of(self.0.call("Runtime.evaluate", params).await?)

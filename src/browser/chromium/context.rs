@@ -2,7 +2,10 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::Instant,
 };
 
@@ -14,6 +17,7 @@ use super::{
     clipboard::{ClipboardPage, PERMISSIONS},
     connection::Session,
     coverage::Counter,
+    frames::Frames,
     targets::{PageHandle, Targets},
     values::value_of,
     window::ChromiumWindow,
@@ -40,11 +44,13 @@ pub struct ChromiumContext {
     id: String,
     targets: Arc<Mutex<Targets>>,
     clipboard: ClipboardPage,
+    can_draw_on_demand: bool,
+    draws_on_demand: AtomicBool,
 }
 
 impl ChromiumContext {
     pub(super) async fn open(
-        Chromium { root, clipboard, folder, proxy, .. }: &Chromium,
+        Chromium { root, clipboard, folder, proxy, draws_on_demand, .. }: &Chromium,
         profile: &Profile,
         realm_script: &str,
         witness: Arc<Witness>,
@@ -76,7 +82,14 @@ impl ChromiumContext {
             json!({ "permissions": PERMISSIONS, "browserContextId": id }),
         );
         clipboard.write("").await?;
-        Ok(Self { root: root.clone(), id, targets, clipboard: clipboard.clone() })
+        Ok(Self {
+            root: root.clone(),
+            id,
+            targets,
+            clipboard: clipboard.clone(),
+            can_draw_on_demand: *draws_on_demand,
+            draws_on_demand: false.into(),
+        })
     }
 
     fn take_window(&self) -> Option<ChromiumWindow> {
@@ -85,7 +98,8 @@ impl ChromiumContext {
         let page = targets.pages.iter_mut().find(|page| !page.taken)?;
         page.taken = true;
         let handle = PageHandle { session: self.root.attached(&page.session), targets: self.targets.clone() };
-        Some(ChromiumWindow::new(handle, page.target.clone(), profile, self.clipboard.clone()))
+        let frames = Frames::new(handle.session.clone(), self.draws_on_demand.load(Relaxed));
+        Some(ChromiumWindow::new(handle, page.target.clone(), profile, self.clipboard.clone(), frames))
     }
 }
 
@@ -97,7 +111,8 @@ impl Context for ChromiumContext {
         }
         // The screen's own pointer rests at its origin, where it would hover the page.
         let page = json!({ "url": "about:blank", "browserContextId": self.id, "newWindow": true,
-                           "left": 1, "top": 1, "width": WINDOW_SIZE[0], "height": WINDOW_SIZE[1] });
+                           "left": 1, "top": 1, "width": WINDOW_SIZE[0], "height": WINDOW_SIZE[1],
+                           "enableBeginFrameControl": self.draws_on_demand.load(Relaxed) });
         self.root.call("Target.createTarget", page).await?;
         let window = self.take_window().ok_or_else(|| Fault::Broken("Chromium opened no window".into()))?;
         Ok(Box::new(window))
@@ -147,6 +162,10 @@ impl Context for ChromiumContext {
             .for_each(|gap| witness.gap(gap));
         clipboard.report_change(copied, witness);
         downloads.report(witness)
+    }
+
+    fn draw_on_demand(&self) {
+        self.draws_on_demand.store(self.can_draw_on_demand, Relaxed);
     }
 
     fn start_coverage(&self) {

@@ -5,6 +5,7 @@ mod connection;
 mod context;
 mod coverage;
 mod error;
+mod frames;
 mod input;
 mod media;
 mod network;
@@ -87,6 +88,7 @@ struct Chromium {
     proxy: SocketAddr,
     info: BrowserInfo,
     touch: bool,
+    draws_on_demand: bool,
     _process: Process,
 }
 
@@ -117,6 +119,7 @@ async fn start(launch: &Launch<'_>, sandboxed: bool) -> anyhow::Result<Box<dyn B
     let root = Session::connect(address.port().context("DevTools named no port")?, address.path()).await?;
     let version = root.call("Browser.getVersion", json!({})).await?;
     let clipboard = ClipboardPage::open(&root, launch.folder).await?;
+    let draws_on_demand = frames::come_on_demand(clipboard.session()).await;
     root.call("Target.setAutoAttach", targets::auto_attach()).await?;
     let number = version["product"].as_str().and_then(|product| product.rsplit('/').next());
     let info = BrowserInfo {
@@ -125,7 +128,7 @@ async fn start(launch: &Launch<'_>, sandboxed: bool) -> anyhow::Result<Box<dyn B
         sandboxed,
     };
     let (folder, proxy) = (launch.folder.into(), launch.proxy);
-    Ok(Box::new(Chromium { root, clipboard, folder, proxy, info, touch, _process: process }))
+    Ok(Box::new(Chromium { root, clipboard, folder, proxy, info, touch, draws_on_demand, _process: process }))
 }
 
 /// The whole browser has helpers that the headless shell lacks. They would fetch from outside, or draw on the page.

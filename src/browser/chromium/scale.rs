@@ -10,11 +10,12 @@
 //! In the first frame after a layout, Chromium moves the pointer to where it last was on the screen.
 //! At any other scale that is elsewhere on the page, so with a pointer no layout may lead into such a frame.
 
-use base64::prelude::*;
+use std::sync::Arc;
+
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::{connection::Session, media, values::value_of};
+use super::{connection::Session, frames::Frames, media, values::value_of};
 use crate::{
     browser::{Fault, Result, scripts::CONTROL},
     model::profile::Profile,
@@ -38,6 +39,7 @@ pub fn first_metrics(profile: &Profile) -> Value {
 
 pub struct Scale {
     session: Session,
+    frames: Arc<Frames>,
     profile: Profile,
     viewport: [u32; 2],
     current: f64,
@@ -49,9 +51,10 @@ pub struct Scale {
 }
 
 impl Scale {
-    pub fn new(session: Session, profile: Profile) -> Self {
+    pub fn new(session: Session, profile: Profile, frames: Arc<Frames>) -> Self {
         Self {
             session,
+            frames,
             viewport: profile.viewport,
             profile,
             current: SHRUNK,
@@ -110,19 +113,25 @@ impl Scale {
         self.frame = Some(Box::pin(self.next_frame()));
     }
 
-    async fn await_frame(&mut self) -> Result<()> {
-        let Some(frame) = self.frame.take() else { return Ok(()) };
-        match frame.await.and_then(value_of) {
+    /// Says whether the page has seen the frame. One whose scripts are off sees none.
+    async fn await_frame(&mut self) -> Result<bool> {
+        let Some(frame) = self.frame.take() else { return Ok(false) };
+        match self.frames.at_once_until(frame).await.and_then(value_of) {
+            Ok(time) => Ok(time.is_number()),
             // A new document has had this scale from its start.
-            Ok(_) | Err(Fault::Gone) => Ok(()),
+            Err(Fault::Gone) => Ok(false),
             Err(fault) => Err(fault),
         }
     }
 
-    async fn draw_at(&mut self, scale: f64) -> Result<()> {
-        self.set(scale).await?;
+    async fn draw(&mut self) -> Result<bool> {
         self.ask_for_frame();
         self.await_frame().await
+    }
+
+    async fn draw_at(&mut self, scale: f64) -> Result<()> {
+        self.set(scale).await?;
+        self.draw().await.map(drop)
     }
 
     /// Draws at the true scale, as a shot does. Then the page is kept busy, so that the shrinking
@@ -142,7 +151,7 @@ impl Scale {
         Ok(())
     }
 
-    async fn draw_anew(&mut self) -> Result<()> {
+    async fn drop_layers(&mut self) -> Result<()> {
         if self.has_pointer {
             self.draw_at(FOR_INPUT).await?;
             self.draw_at(SHRUNK).await?;
@@ -150,18 +159,24 @@ impl Scale {
             self.shrink().await?;
             self.await_frame().await?;
         }
-        self.draw_at(self.profile.scale).await
+        self.set(self.profile.scale).await
     }
 
     async fn capture(&mut self) -> Result<Vec<u8>> {
-        let params = json!({ "format": "png", "optimizeForSpeed": true });
-        let shot = self.session.call("Page.captureScreenshot", params).await?;
-        let png = BASE64_STANDARD.decode(shot["data"].as_str().unwrap_or_default());
-        png.map_err(|error| Fault::Broken(format!("the screenshot is damaged: {error}")))
+        let (is_on_demand, needs_frame) = (self.frames.are_on_demand(), !self.keeps_layers);
+        let is_drawn = (needs_frame || is_on_demand) && self.draw().await?;
+        if is_drawn && is_on_demand {
+            return self.frames.shoot_next().await;
+        }
+        if needs_frame && !is_drawn {
+            // Where scripts are off, only a shot is sure to draw a frame.
+            self.frames.shoot_redrawn().await?;
+        }
+        self.frames.shoot_redrawn().await
     }
 
     pub async fn shoot(&mut self) -> Result<Vec<u8>> {
-        self.draw_anew().await?;
+        self.drop_layers().await?;
         let png = self.capture().await?;
         if self.has_pointer {
             self.enlarge().await?
@@ -178,9 +193,10 @@ impl Scale {
             return self.shoot().await;
         }
         if !self.keeps_layers {
-            self.draw_anew().await?;
-            self.keeps_layers = true;
+            self.drop_layers().await?;
         }
-        self.capture().await
+        let png = self.capture().await?;
+        self.keeps_layers = true;
+        Ok(png)
     }
 }

@@ -1,6 +1,6 @@
 //! A Chromium page.
 
-use std::time::Instant;
+use std::{sync::Arc, time::Instant};
 
 use async_trait::async_trait;
 use camino::Utf8PathBuf;
@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::{
-    clipboard::ClipboardPage, connection::Session, input::InputState, scale::Scale, targets::PageHandle,
-    values::value_of,
+    clipboard::ClipboardPage, connection::Session, frames::Frames, input::InputState, scale::Scale,
+    targets::PageHandle, values::value_of,
 };
 use crate::{
     browser::{
@@ -30,12 +30,19 @@ pub struct ChromiumWindow {
     preload: Mutex<Value>,
     input: Mutex<InputState>,
     scale: Mutex<Scale>,
+    frames: Arc<Frames>,
 }
 
 impl ChromiumWindow {
-    pub fn new(page: PageHandle, target: String, profile: Profile, clipboard: ClipboardPage) -> Self {
-        let session = page.session.clone();
-        let scale = Mutex::new(Scale::new(session.clone(), profile));
+    pub fn new(
+        page: PageHandle,
+        target: String,
+        profile: Profile,
+        clipboard: ClipboardPage,
+        frames: Frames,
+    ) -> Self {
+        let (session, frames) = (page.session.clone(), Arc::new(frames));
+        let scale = Mutex::new(Scale::new(session.clone(), profile, frames.clone()));
         Self {
             page,
             session,
@@ -44,6 +51,7 @@ impl ChromiumWindow {
             preload: Mutex::default(),
             input: Mutex::default(),
             scale,
+            frames,
         }
     }
 
@@ -51,6 +59,11 @@ impl ChromiumWindow {
         let realm = self.page.with(|page| page.realms.get(&(frame.0.clone(), world)).cloned())?;
         params["uniqueContextId"] = realm.ok_or(Fault::Gone)?.unique;
         self.session.call("Runtime.evaluate", params).await
+    }
+
+    async fn value(&self, frame: &FrameId, world: World, expression: &str) -> Result<Value> {
+        let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
+        value_of(self.run(frame, world, params).await?)
     }
 
     async fn object(&self, frame: &FrameId, world: World, expression: &str) -> Result<Value> {
@@ -152,8 +165,11 @@ impl Window for ChromiumWindow {
     }
 
     async fn evaluate(&self, frame: &FrameId, world: World, expression: &str) -> Result<Value> {
-        let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-        value_of(self.run(frame, world, params).await?)
+        self.frames.on_ticks_until(self.value(frame, world, expression)).await
+    }
+
+    async fn evaluate_drawing(&self, frame: &FrameId, expression: &str) -> Result<Value> {
+        self.frames.at_once_until(self.value(frame, World::Main, expression)).await
     }
 
     fn loading(&self) -> Vec<String> {
@@ -170,6 +186,10 @@ impl Window for ChromiumWindow {
     /// The setting that holds animated images still also stops SMIL.
     fn runs_smil(&self) -> bool {
         false
+    }
+
+    fn drops_video_frames(&self) -> bool {
+        true
     }
 
     async fn release_next(&self) -> Result<bool> {
@@ -219,7 +239,7 @@ impl Window for ChromiumWindow {
     async fn input(&self, input: Input) -> Result<()> {
         let (mut scale, mut state) = (self.scale.lock().await, self.input.lock().await);
         scale.enlarge().await?;
-        let sent = state.send(&self.page, input).await;
+        let sent = self.frames.at_once_until(state.send(&self.page, input)).await;
         scale.note_pointer(state.is_on_page());
         sent
     }

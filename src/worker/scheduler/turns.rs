@@ -76,7 +76,11 @@ impl Turn {
     /// `None` if the document went away meanwhile.
     pub async fn give(self, windows: &Windows, place: &Place, act: Act) -> Result<Option<Status>> {
         let call = self.call(windows, act);
-        let answer = windows.get(place.window).evaluate(&place.frame, World::Main, &call);
+        let window = windows.get(place.window);
+        let answer = match act {
+            Act::Draw => window.evaluate_drawing(&place.frame, &call),
+            _ => window.evaluate(&place.frame, World::Main, &call),
+        };
         let lost = |why: String| Halt::not_run(format!("parity lost control of the page's clock: {why}"));
         let status = match windows.deadline().meet(answer).await {
             Ok(value) => Status::deserialize(value).map_err(|error| lost(error.to_string()))?,

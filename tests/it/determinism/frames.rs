@@ -44,3 +44,8 @@ fn laying_out_the_scrollers_leaves_no_trace_in_the_page() {
     // An observer is always called once, when it begins.
     assert_result("undisturbed.html", steps, "[resize] at 50 in field");
 }
+
+#[test]
+fn work_that_waits_for_a_frame_gets_one_unasked() {
+    assert_result("decode.html", "", "decoded");
+}
