@@ -22,7 +22,7 @@ pub const INSPECTOR: &str = bundle!("inspector":
     "changes" "tree" "passwords" "roles" "names" "loose-roles" "locate" "aim" "reach"
     "written-text" "selectors" "states" "chains" "matchers" "calls"
     "rules" "snapshot" "references" "facts" "pictures" "metadata" "outline" "sight" "meaning"
-    "layers" "stills" "scrollers" "covers" "looks"
+    "layers" "videos" "stills" "scrollers" "covers" "looks"
     "offscreen" "reactors" "reactions" "walk" "wheel" "overlays" "tour" "describe" "assets"
     "sheets" "styling" "controls" "keyboard" "forms" "naming" "nearest" "offers" "api");
 

@@ -20,7 +20,10 @@ use super::{
     locate::{await_target, scroll_into_view},
     page::Page,
 };
-use crate::model::{outcome::Shot, step::Area};
+use crate::{
+    browser::scripts::CONTROL,
+    model::{outcome::Shot, step::Area},
+};
 
 pub struct Camera {
     blobs: Blobs,
@@ -48,6 +51,7 @@ struct Pose {
     posed: bool,
     /// See `page/inspector/layers.js`.
     kept_layers: bool,
+    shows_video: bool,
 }
 
 impl Camera {
@@ -130,7 +134,7 @@ impl Camera {
     /// Shoots with no page time passing.
     async fn expose(&self, page: &Page, frames: &[Frame]) -> Result<Exposure> {
         let (inspector, window) = (page.inspector(), page.windows().current());
-        let (mut masks, mut posed) = (Vec::new(), Vec::new());
+        let (mut masks, mut posed, mut with_video) = (Vec::new(), Vec::new(), Vec::new());
         let (arguments, mut kept_layers) = (json!([window.runs_smil(), self.has_shot]), true);
         for frame in frames.iter().filter(|frame| frame.visible) {
             let pose: Pose = inspector.call(&frame.id, "pose", arguments.clone()).await?;
@@ -140,6 +144,10 @@ impl Camera {
             }
             kept_layers &= pose.kept_layers;
             posed.extend(pose.posed.then_some(frame));
+            with_video.extend(pose.shows_video.then_some(frame));
+        }
+        if !with_video.is_empty() && window.drops_video_frames() {
+            refresh_videos(page, &with_video).await?;
         }
         let png =
             page.in_time(if kept_layers { window.screenshot_again() } else { window.screenshot() }).await?;
@@ -160,6 +168,17 @@ impl Camera {
         self.keep_last().await?;
         Ok(self.film)
     }
+}
+
+/// See `page/inspector/videos.js`. A video is sent by a thread of its own, so these frames are not hurried.
+async fn refresh_videos(page: &Page, frames: &[&Frame]) -> Result<()> {
+    for function in ["hideVideos", "showVideos"] {
+        for frame in frames {
+            page.inspector().call::<()>(&frame.id, function, json!([])).await?;
+        }
+        page.evaluate(frames[0].top(), &format!("{CONTROL}?.drawnFrame()")).await?;
+    }
+    Ok(())
 }
 
 impl Film {

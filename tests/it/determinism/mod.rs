@@ -4,6 +4,7 @@ mod clock;
 mod frames;
 mod pointer;
 mod surroundings;
+mod video;
 
 use crate::support::{Project, Run, repository};
 

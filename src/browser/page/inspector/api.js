@@ -2,7 +2,7 @@
 /* global locateChain, judgeMatcher, elementCalls, obstacleAt, receiver, cursorAt,
    isReachable, readMeaning, lookAround, adoptRoot, allRoots, frameOwners, isVisible, target, locate, pick, readTarget, aim, aimThrough, reveal, textEnds,
    placeOfFrame, placeOfScreen, targetFits, targetBox, optionRoute, useRules, ruleMatches, restoreText, rewriteText, snapshot,
-   paintsSomething, unseen, pose, unpose, beginTour, nextOrder, endTour, visibleLooks,
+   paintsSomething, unseen, pose, unpose, hideVideos, showVideos, beginTour, nextOrder, endTour, visibleLooks,
    noteOffScreen, missedOffScreen, visitElement, endVisit, describe,
    offers, nearest, focusTarget, passwords, settleScrollbars, findImages, suppressImages, overriddenImages, restoreImages, geometry */
 
@@ -58,6 +58,8 @@ Reflect.set(globalThis, Symbol.for("parity.inspector"), {
   settleScrollbars,
   pose,
   unpose,
+  hideVideos,
+  showVideos,
   describe,
   offers,
   nearest,

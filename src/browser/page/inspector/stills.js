@@ -1,5 +1,5 @@
 // What the browser animates by itself is posed for each shot, and put back afterwards.
-/* global liveIndex, rewriteText, maskBoxes, keptItsLayers */
+/* global liveIndex, rewriteText, maskBoxes, keptItsLayers, videosInView */
 /* exported pose, unpose */
 
 /** @type {(() => void)[]} */
@@ -57,7 +57,8 @@ function pose(smilRuns, followsView) {
       element.scrollTo(element.clientWidth, element.clientHeight);
     }
   }
-  return { masks: maskBoxes(), posed: undoPose.length > 0, keptLayers: keptItsLayers(followsView) && !moving().size };
+  const keptLayers = keptItsLayers(followsView) && !moving().size;
+  return { masks: maskBoxes(), posed: undoPose.length > 0, keptLayers, showsVideo: videosInView().length > 0 };
 }
 
 function unpose() {

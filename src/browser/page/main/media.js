@@ -1,5 +1,5 @@
 // Video and audio stand at their start, or where the page put them. To the page they still play.
-/* global listen, wrapMethod, wrapAccessor, elementsNamed, drawing */
+/* global scope, listen, wrapMethod, wrapAccessor, elementsNamed, drawing */
 /* exported watchMedia, wrapMedia, loadingMedia */
 
 /** @type {WeakMap<HTMLMediaElement, number>} */
@@ -12,30 +12,45 @@ const setRealMediaRate =
   globalThis.HTMLMediaElement && Object.getOwnPropertyDescriptor(HTMLMediaElement.prototype, "playbackRate")?.set;
 const nativePause = globalThis.HTMLMediaElement?.prototype.pause;
 
-/** @param {Node} root */
-function watchMedia(root) {
+/** @type {Record<string, (media: HTMLMediaElement, event: Event) => void>} */
+const MEDIA_HANDLERS = {
   // Otherwise it would play until we hear of it, and its controls would remember how far.
-  listen(root, "loadstart", ({ target }) => {
-    if (!(target instanceof HTMLMediaElement)) return;
-    mediaRates.set(target, target.playbackRate);
-    setRealMediaRate?.call(target, 0);
-  });
-  listen(root, "playing", ({ target }) => {
-    if (!(target instanceof HTMLMediaElement)) return;
-    heldMedia.add(target);
-    nativePause.call(target);
-    target.currentTime = chosenTimes.get(target) ?? 0;
-  });
-  listen(root, "pause", (event) => heldMedia.has(event.target) && event.stopImmediatePropagation());
+  loadstart(media) {
+    mediaRates.set(media, media.playbackRate);
+    setRealMediaRate?.call(media, 0);
+  },
+  playing(media) {
+    heldMedia.add(media);
+    nativePause.call(media);
+    media.currentTime = chosenTimes.get(media) ?? 0;
+  },
+  pause(media, event) {
+    if (heldMedia.has(media)) event.stopImmediatePropagation();
+  },
   // A frame is sure to be drawn only after a seek, which would also take a poster away.
-  listen(root, "loadeddata", ({ target }) => {
-    if (target instanceof HTMLVideoElement && !target.poster) target.currentTime = chosenTimes.get(target) ?? 0;
-  });
-  listen(root, "seeked", () => (drawing.owed = true));
-  listen(root, "emptied", ({ target }) => {
-    heldMedia.delete(target);
-    chosenTimes.delete(target);
-  });
+  loadeddata(media) {
+    if (media instanceof HTMLVideoElement && !media.poster) media.currentTime = chosenTimes.get(media) ?? 0;
+  },
+  seeked() {
+    drawing.owed = true;
+  },
+  emptied(media) {
+    heldMedia.delete(media);
+    chosenTimes.delete(media);
+  },
+};
+
+/** @param {Event} event */
+function handleMediaEvent(event) {
+  if (event.target instanceof HTMLMediaElement) MEDIA_HANDLERS[event.type](event.target, event);
+}
+
+/**
+ * A frame's first page takes over the window of its empty document unannounced, so the window listens for a document.
+ * @param {Node} root
+ */
+function watchMedia(root) {
+  listen(root instanceof Document ? scope : root, Object.keys(MEDIA_HANDLERS).join(" "), handleMediaEvent);
 }
 
 function wrapMedia() {
