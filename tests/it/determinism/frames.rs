@@ -49,3 +49,18 @@ fn laying_out_the_scrollers_leaves_no_trace_in_the_page() {
 fn work_that_waits_for_a_frame_gets_one_unasked() {
     assert_result("decode.html", "", "decoded");
 }
+
+#[test]
+fn a_page_whose_scripts_are_off_is_drawn_for_each_shot() {
+    let project = twins(
+        "pages = ['/sandboxed']\n[[mock]]\nurl = '/sandboxed'\n\
+         headers = { content-type = 'text/html', content-security-policy = 'sandbox' }\n\
+         body = '<p style=\"height: 900px\"></p><img src=\"/far.svg\">'",
+    );
+    let square =
+        |fill| format!("<svg xmlns='http://www.w3.org/2000/svg'><path d='M0 0h9v9H0z' fill='{fill}'/></svg>");
+    project.write("old/far.svg", square("red")).write("new/far.svg", square("blue"));
+    let run = compare(&project).exits(1);
+    let views = run.result("/sandboxed", "pixels")["evidence"]["views"].as_array().unwrap().clone();
+    assert_eq!(Vec::from_iter(views.iter().map(|view| &view["differing_pixels"])), [0, 0, 81]);
+}
