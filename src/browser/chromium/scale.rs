@@ -165,7 +165,10 @@ impl Scale {
     async fn capture(&mut self) -> Result<Vec<u8>> {
         let (is_on_demand, needs_frame) = (self.frames.are_on_demand(), !self.keeps_layers);
         let is_drawn = (needs_frame || is_on_demand) && self.draw().await?;
-        if is_drawn && is_on_demand {
+        // A frame lacks the last part of a pixel, which the other kind of shot has.
+        let is_whole =
+            self.viewport.iter().all(|length| (f64::from(*length) * self.profile.scale).fract() == 0.0);
+        if is_drawn && is_on_demand && is_whole {
             return self.frames.shoot_next().await;
         }
         if needs_frame && !is_drawn {

@@ -1,6 +1,12 @@
 //! A Chromium page.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Instant,
+};
 
 use async_trait::async_trait;
 use camino::Utf8PathBuf;
@@ -31,6 +37,9 @@ pub struct ChromiumWindow {
     input: Mutex<InputState>,
     scale: Mutex<Scale>,
     frames: Arc<Frames>,
+    /// The browser turns touch and wheel input into a tap or a scroll by itself, and nothing tells when
+    /// that has reached the page. So the next frames come no sooner than on a screen.
+    follows_gesture: AtomicBool,
 }
 
 impl ChromiumWindow {
@@ -52,6 +61,7 @@ impl ChromiumWindow {
             input: Mutex::default(),
             scale,
             frames,
+            follows_gesture: false.into(),
         }
     }
 
@@ -169,6 +179,9 @@ impl Window for ChromiumWindow {
     }
 
     async fn evaluate_drawing(&self, frame: &FrameId, expression: &str) -> Result<Value> {
+        if self.follows_gesture.swap(false, Relaxed) {
+            return self.evaluate(frame, World::Main, expression).await;
+        }
         self.frames.at_once_until(self.value(frame, World::Main, expression)).await
     }
 
@@ -239,6 +252,8 @@ impl Window for ChromiumWindow {
     async fn input(&self, input: Input) -> Result<()> {
         let (mut scale, mut state) = (self.scale.lock().await, self.input.lock().await);
         scale.enlarge().await?;
+        self.follows_gesture
+            .fetch_or(matches!(input, Input::Tap(_) | Input::Swipe(_) | Input::Wheel(_)), Relaxed);
         let sent = self.frames.at_once_until(state.send(&self.page, input)).await;
         scale.note_pointer(state.is_on_page());
         sent
