@@ -41,7 +41,7 @@ impl Frames {
         self.draw_until(answer, |count| TICK.min(SLOWING * (count + 1).saturating_sub(FRAMES_AT_ONCE))).await
     }
 
-    /// Awaits any other call. One that takes long may be waiting for a frame too, as the decoding of an image does.
+    /// Awaits any other call. One that takes long may be waiting for frames too, and gets them at a screen's pace.
     pub async fn on_ticks_until<T>(&self, answer: impl Future<Output = T>) -> T {
         self.draw_until(answer, |_| TICK).await
     }

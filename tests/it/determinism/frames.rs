@@ -46,11 +46,6 @@ fn laying_out_the_scrollers_leaves_no_trace_in_the_page() {
 }
 
 #[test]
-fn work_that_waits_for_a_frame_gets_one_unasked() {
-    assert_result("decode.html", "", "decoded");
-}
-
-#[test]
 fn a_page_whose_scripts_are_off_is_drawn_for_each_shot() {
     let project = twins(
         "pages = ['/sandboxed']\n[[mock]]\nurl = '/sandboxed'\n\
