@@ -248,7 +248,7 @@ impl Targets {
         let main = format!("{}{}.fillScreen();", self.realm_script, scripts::CONTROL);
         let isolated = format!(
             "{}{}watchLinks((report) => {LINK_BINDING}(report));",
-            scripts::INSPECTOR,
+            *scripts::INSPECTOR,
             downloads::LINK_WATCHER
         );
         let commands = [

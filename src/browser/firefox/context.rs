@@ -96,7 +96,7 @@ impl FirefoxContext {
         let observer = pages.clone();
         bidi.listen(move |method, params| lock(&observer).observe(method, params));
 
-        let isolated = [scripts::INSPECTOR, limits::SCRIPT, downloads::LINK_WATCHER].concat();
+        let isolated = [&scripts::INSPECTOR, limits::SCRIPT, downloads::LINK_WATCHER].concat();
         let isolated = format!("(tell) => {{ {isolated} watchLinks(tell) }}");
         let channel = json!({ "type": "channel", "value": { "channel": "links" } });
         let size = json!({ "width": profile.viewport[0], "height": profile.viewport[1] });

@@ -57,8 +57,12 @@ impl WebkitContext {
                 limits::WATCHER,
                 secure_cookies::SCRIPT
             ),
-            isolated_script: [scripts::INSPECTOR, limits::SCRIPT, include_str!("../page/effects/leaving.js")]
-                .concat(),
+            isolated_script: [
+                &scripts::INSPECTOR,
+                limits::SCRIPT,
+                include_str!("../page/effects/leaving.js"),
+            ]
+            .concat(),
             sandboxed: installation.sandboxed,
             downloads: downloads.folder().into(),
         };

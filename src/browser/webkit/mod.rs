@@ -31,7 +31,7 @@ use crate::{
 
 /// Shows that a page's process starts as the profile asks, and gives WebKit's version.
 async fn try_out(installation: &Installation) -> anyhow::Result<String> {
-    let context = WebkitContext::open(installation, super::scripts::REALM, Arc::default()).await?;
+    let context = WebkitContext::open(installation, &super::scripts::REALM, Arc::default()).await?;
     match context.window().await {
         Ok(window) => {
             // WebKit has no forced colours, which each capture says as a gap.

@@ -101,7 +101,7 @@ async fn enter_silent_frames(view: &View) -> Result<()> {
             page.realms.extend([World::Main, World::Isolated].map(|world| ((frame.clone(), world), realm)));
             channels.realm_script.clone()
         })?;
-        let all = format!("{realm_script}{}{}", scripts::INSPECTOR, limits::SCRIPT);
+        let all = format!("{realm_script}{}{}", *scripts::INSPECTOR, limits::SCRIPT);
         view.remote(&FrameId(frame), World::Main, &all).await?;
     }
     Ok(())

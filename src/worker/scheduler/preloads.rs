@@ -31,7 +31,7 @@ fn begin_call(state: &Value) -> String {
 pub fn realm_script(job: &Job) -> String {
     let begin = begin_call(&json!({ "calendar": job.now.as_millisecond(), "seed": "context" }));
     let provoke = job.provocation.map(|provocation| format!("{CONTROL}.provoke({});", json!(provocation)));
-    [REALM, &begin, &provoke.unwrap_or_default()].concat()
+    [REALM.as_str(), &begin, &provoke.unwrap_or_default()].concat()
 }
 
 impl Preloads {
