@@ -37,8 +37,8 @@ use crate::{
 
 /// The clock moves by whole frames. A realm runs the timers inside one at their own times.
 const FRAME: u64 = 16;
-/// A page that only runs a frame loop gets this many frames at a time, once it has done so for as long.
-const STRIDE: u64 = 8;
+/// The most frames that a page gets at a time while it only runs a frame loop. The stride doubles up to this.
+const LONGEST_STRIDE: u64 = 8;
 const POLL: Duration = Duration::from_millis(1);
 /// Nothing says when a server has finished pushing. An open channel counts as done once it has
 /// been silent for this long, and one settling waits for that no longer than `LONGEST_LISTENING`.
@@ -355,8 +355,11 @@ impl Scheduler {
         }
 
         let next = next.unwrap_or(end);
-        stretch.plain_frames = if next <= self.time + 2 * FRAME { plain_frames + 1 } else { 0 };
-        let stride = if stretch.plain_frames > STRIDE { STRIDE * FRAME } else { 1 };
+        let mut stride = 1;
+        if next <= self.time + 2 * FRAME {
+            stride = stride.max(plain_frames.min(LONGEST_STRIDE) * FRAME);
+            stretch.plain_frames = plain_frames + stride.div_ceil(FRAME);
+        }
         self.time = next.max(self.time + stride).next_multiple_of(FRAME).min(end);
         log::set_page_time(self.time);
         stretch.since = Instant::now();
