@@ -55,29 +55,27 @@ impl Run {
         }
         let selection = Selection::new(&testbed, self.shard, report)?;
         let comps = Comps::load(&testbed, &selection.comps, report)?;
-        let of_comps = selection.comps.iter().map(|comp| comp.engine);
-        let engines =
-            Engines::probe_for(&testbed.pools[Side::Reference], &selection.profiles, of_comps, report)?;
-
-        let comparer = Comparer::new(&testbed, self.no_cache)?;
-        let tasks = selection.tasks();
-        if workspace.host.session.is_some() {
-            both(|side| {
-                testbed.pools[side].resume(side, &report.runtime.fingerprint)?;
-                tasks.iter().take(1).for_each(|task| testbed.pools[side].warm_up(&task.profile.profile));
-                Ok(())
-            })?;
-        }
-        if !self.no_cache {
-            let runnable = tasks.iter().filter_map(|task| {
-                Some(comparer.orders(task, engines.fingerprint(task.profile.profile.engine).ok()?))
-            });
-            workspace.store().prefetch(runnable.flatten().flatten().map(|order| order.key));
-        }
-        let mut runs = thread::scope(|scope| {
-            // Reading the changed files needs no capture, and what follows needs both.
+        let (comparer, tasks) = (Comparer::new(&testbed, self.no_cache)?, selection.tasks());
+        let (engines, mut runs) = thread::scope(|scope| {
+            // Reading the changed files needs no browser, and what follows needs both.
             scope.spawn(|| comparer.pair().change());
-            comparer.compare_all(&tasks, &engines, report)
+            let (pool, of_comps) =
+                (&testbed.pools[Side::Reference], selection.comps.iter().map(|comp| comp.engine));
+            let engines = Engines::probe_for(pool, &selection.profiles, of_comps, report)?;
+            if workspace.host.session.is_some() {
+                both(|side| {
+                    testbed.pools[side].resume(side, &report.runtime.fingerprint)?;
+                    tasks.iter().take(1).for_each(|task| testbed.pools[side].warm_up(&task.profile.profile));
+                    Ok(())
+                })?;
+            }
+            if !self.no_cache {
+                let runnable = tasks.iter().filter_map(|task| {
+                    Some(comparer.orders(task, engines.fingerprint(task.profile.profile.engine).ok()?))
+                });
+                workspace.store().prefetch(runnable.flatten().flatten().map(|order| order.key));
+            }
+            comparer.compare_all(&tasks, &engines, report).map(|runs| (engines, runs))
         })?;
         trail::attach(&testbed, &tasks, &runs, report)?;
         not_found::point_out(&testbed, &tasks, &runs, report)?;
