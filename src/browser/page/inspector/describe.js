@@ -9,6 +9,8 @@ const PSEUDO_ELEMENTS = ["::before", "::after"];
 const DECLARATION = /([\w-]+): ((?:"(?:\\.|[^"\\])*"|[^;"])*);/g;
 const UNSTYLED_ATTRIBUTE = /^(aria-|data-|on)|^(title|alt)$/;
 const REPEATED_STYLES = /^--|(^|-)(block|inline)(-|$)|-(start|end)-(start|end)-|^caret-animation|tap-highlight/;
+/** `getComputedStyle` gives these as they were laid out. Typed styles keep `auto` and percentages, but take twice as long. */
+const LAID_OUT_STYLES = /^(margin|padding|grid-template|transform)|(^|-)(width|height|origin)$|^(top|right|bottom|left)$/;
 const RESTLESS = {
   canvas: "it is a canvas, which may draw from a source that parity doesn't control",
   "video, audio": "it plays media",
@@ -18,15 +20,21 @@ const RESTLESS = {
 };
 /** @type {string[]} Every element has the same, but for custom properties. */
 let styleNames = [];
+/** @type {Set<string>} */
+let laidOutNames = new Set();
 
 /**
  * @param {Element} element
+ * @param {Map<Element, string>} known the paths that have been given
  * @returns {string}
  */
-function pathOf(element) {
+function pathOf(element, known) {
   const parent = parentOf(element);
-  const siblings = [...(element.parentNode?.childNodes ?? [])].filter((other) => other.nodeName === element.nodeName);
-  return `${parent ? `${pathOf(parent)}/` : ""}${element.localName}[${siblings.indexOf(element)}]`;
+  let place = 0;
+  for (let other = element.previousElementSibling; other; other = other.previousElementSibling) place += Number(other.nodeName === element.nodeName);
+  const path = `${parent ? `${known.get(parent) ?? pathOf(parent, known)}/` : ""}${element.localName}[${place}]`;
+  known.set(element, path);
+  return path;
 }
 
 /**
@@ -35,10 +43,15 @@ function pathOf(element) {
  */
 function stylesOf(element, pseudo) {
   const used = getComputedStyle(element, pseudo);
-  // These keep `auto` and percentages, so that what was only pushed aside shows no change.
-  const computed = pseudo ? undefined : element.computedStyleMap?.();
-  if (!styleNames.length) styleNames = [...used].filter((name) => !REPEATED_STYLES.test(name));
-  const styles = new Map(styleNames.map((name) => [name, computed?.getAll(name).join(", ") ?? used.getPropertyValue(name)]));
+  // With these, what was only pushed aside shows no change.
+  const typed = pseudo ? undefined : element.computedStyleMap?.();
+  if (!styleNames.length) {
+    styleNames = [...used].filter((name) => !REPEATED_STYLES.test(name));
+    laidOutNames = new Set(styleNames.filter((name) => LAID_OUT_STYLES.test(name)));
+  }
+  /** @type {Map<string, string>} */
+  const styles = new Map();
+  for (const name of styleNames) styles.set(name, typed && laidOutNames.has(name) ? typed.getAll(name).join(", ") : used.getPropertyValue(name));
   if (element instanceof HTMLImageElement && !pseudo) styles.set("src", element.currentSrc.replace(location.origin, "").slice(0, 200));
   if (element instanceof HTMLInputElement && !pseudo) styles.set("checked", String(element.checked));
   if (element instanceof HTMLImageElement && !pseudo) styles.set("loaded", String(element.naturalWidth > 0 || !element.complete));
@@ -80,7 +93,9 @@ function ruleFinder(elements) {
   /** @type {Map<Element, Record<string, (SheetRule & { index: number })[]>>} */
   const found = new Map(elements.map((element) => [element, { "": [], "::before": [], "::after": [] }]));
   for (const [root, members] of Map.groupBy(elements, (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode()))) {
-    const holding = sheetRules(root, classes).rules.filter(({ media }) => media.every((query) => matchMedia(query).matches));
+    const rules = sheetRules(root, classes).rules.filter(({ selector }) => mayMatch(selector, classes));
+    const holdingQueries = new Set([...new Set(rules.flatMap(({ media }) => media))].filter((query) => matchMedia(query).matches));
+    const holding = rules.filter(({ media }) => media.every((query) => holdingQueries.has(query)));
     // One rule at a time, since a browser keeps only its last few selectors parsed.
     for (const rule of holding.map((rule, index) => ({ ...rule, index }))) {
       for (const pseudo of ["", ...PSEUDO_ELEMENTS].filter((pseudo) => rule.selector.includes(pseudo))) {
@@ -90,6 +105,16 @@ function ruleFinder(elements) {
     }
   }
   return (element, pseudo) => found.get(element)?.[pseudo] ?? [];
+}
+
+/**
+ * False for most rules of a framework, at far less cost than to try them on each element.
+ * @param {string} list of selectors
+ * @param {Set<string>} classes in lower case
+ */
+function mayMatch(list, classes) {
+  if (/[(["\\+~]/.test(list)) return true;
+  return list.toLowerCase().split(",").some((selector) => (selector.match(/(?<=\.)[^\s.:#>]+/g) ?? []).every((name) => classes.has(name)));
 }
 
 /**
@@ -147,15 +172,19 @@ function describe(areas) {
   const rulesOf = ruleFinder(elements);
   /** @type {Map<Element | string | null, number>} The first description with the styles of an element, or of some inputs. */
   const firsts = new Map();
+  /** @type {Map<Element, string>} */
+  const paths = new Map();
   let count = 0;
   /** @type {Map<string, string>} */
   let lastStyles = new Map();
   /** Most of some 350 styles are the same for all, so each description gives only those that the last one didn't have. */
   const editsTo = (/** @type {Map<string, string>} */ styles) => {
-    const gone = [...lastStyles.keys()].filter((name) => !styles.has(name)).map((name) => [name, null]);
-    const changed = [...styles].filter(([name, value]) => lastStyles.get(name) !== value);
+    /** @type {Record<string, string | null>} */
+    const edits = {};
+    for (const name of lastStyles.keys()) if (!styles.has(name)) edits[name] = null;
+    styles.forEach((value, name) => lastStyles.get(name) === value || (edits[name] = value));
     lastStyles = styles;
-    return Object.fromEntries([...gone, ...changed]);
+    return edits;
   };
   return elements.flatMap((element) => {
     const drawn = PSEUDO_ELEMENTS.filter((pseudo) => !/^(none|normal)$/.test(getComputedStyle(element, pseudo).content));
@@ -170,7 +199,7 @@ function describe(areas) {
       if (!pseudo) firsts.set(element, first);
       const inline = pseudo ? undefined : /** @type {HTMLElement} */ (element).style;
       return {
-        path: pathOf(element) + (pseudo && `/${pseudo}`),
+        path: pathOf(element, paths) + (pseudo && `/${pseudo}`),
         label: (element.matches("html, body") ? element.localName : labelOf(element)) + pseudo,
         box: boxOf(element.getBoundingClientRect()),
         text: pseudo ? "" : withinLimit(collapse(text)),
