@@ -49,10 +49,26 @@ function noteAdded(element) {
   tellTrackers(({ added }) => added.add(element));
 }
 
-/** @param {MutationRecord[]} records */
-function noteRecords(records) {
+/**
+ * Leaves out the nodes that came and went before anything was drawn, as those do that a script only measures.
+ * @param {MutationRecord[]} records
+ */
+function lastingRecords(records) {
+  /** @type {Map<Node, boolean>} */
+  const isFleeting = new Map();
+  for (const { addedNodes, removedNodes } of records) {
+    for (const node of removedNodes) if (!isFleeting.has(node)) isFleeting.set(node, false);
+    for (const node of addedNodes) if (!isFleeting.has(node)) isFleeting.set(node, !node.isConnected);
+  }
+  return records.filter(({ type, addedNodes, removedNodes }) => type !== "childList" || [...addedNodes, ...removedNodes].some((node) => !isFleeting.get(node)));
+}
+
+/** @param {MutationRecord[]} all */
+function noteRecords(all) {
+  /** @type {MutationRecord[] | undefined} */
+  let records;
   tellTrackers((changes) => {
-    for (const { type, target, attributeName, addedNodes, removedNodes } of records) {
+    for (const { type, target, attributeName, addedNodes, removedNodes } of (records ??= lastingRecords(all))) {
       if (type === "attributes") changes[attributeName === "style" ? "restyled" : "retagged"].add(/** @type {Element} */ (target));
       if (attributeName && !/^(style|class|id|data-.*)$/.test(attributeName)) changes.reworded.add(/** @type {Element} */ (target));
       if (type === "characterData" && target.parentNode) changes.retexted.add(target.parentNode);
