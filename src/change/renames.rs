@@ -2,7 +2,10 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
+/// A DFA searches several times as fast, and takes some hundred bytes for each byte of a hash.
+const MOST_BYTES_IN_DFA: usize = 20_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Renames {
@@ -13,7 +16,13 @@ pub struct Renames {
 impl Renames {
     /// From each old hash to the new one.
     pub fn new(hashes: BTreeMap<String, String>) -> Self {
-        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(hashes.keys()).ok();
+        let bytes: usize = hashes.keys().map(String::len).sum();
+        let kind = (bytes <= MOST_BYTES_IN_DFA).then_some(AhoCorasickKind::DFA);
+        let finder = AhoCorasick::builder()
+            .kind(kind)
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(hashes.keys())
+            .ok();
         Self { finder, new: hashes.into_values().collect() }
     }
 

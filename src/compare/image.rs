@@ -43,6 +43,8 @@ impl Image {
         let input = Cursor::new(bytes);
         match image::guess_format(bytes) {
             _ if bytes.starts_with(packed::MAGIC) => Ok(Samples::unpack(bytes)?.into_image()),
+            // The decoder is slow to add an alpha channel.
+            Ok(ImageFormat::Png) if let Some(samples) = Samples::of_png(bytes) => Ok(samples.into_image()),
             Ok(ImageFormat::Png) => decode_png(bytes),
             Ok(ImageFormat::Jpeg) => decode_with(JpegDecoder::new(input)?),
             Ok(ImageFormat::WebP) => {

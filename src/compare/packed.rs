@@ -30,7 +30,10 @@ pub struct Samples {
 impl Samples {
     /// `None` unless it is a whole, still PNG in 8-bit RGB or RGBA, as browsers make them.
     pub fn of_png(png: &[u8]) -> Option<Self> {
-        let mut reader = png::Decoder::new(Cursor::new(png)).read_info().ok()?;
+        let mut decoder = png::Decoder::new(Cursor::new(png));
+        decoder.set_ignore_text_chunk(true);
+        decoder.set_ignore_iccp_chunk(true);
+        let mut reader = decoder.read_info().ok()?;
         let info = reader.info();
         let (width, height, has_alpha) = (info.width, info.height, info.color_type == ColorType::Rgba);
         let is_plain = (has_alpha || info.color_type == ColorType::Rgb)
