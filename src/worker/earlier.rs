@@ -2,7 +2,8 @@
 //!
 //! Nothing says that a state is about to go. So each is shot while a timer or an animation could still
 //! end it, and the shot is kept if the state is gone by the capture. Outside the viewport that would cost a
-//! tour in each second. There the job is played again, now knowing when and where to look.
+//! tour in each second, and a mere frame loop seldom ends a state. So these are only noted, and if one
+//! goes, the job is played again, now knowing when and where to look.
 
 use std::{
     cell::{Cell, RefCell},
@@ -19,6 +20,7 @@ use super::{
     halt::Result,
     meaning::Purpose,
     page::{Page, Sampler},
+    scheduler::Outlook,
     views::{Recorded, Views},
 };
 use crate::model::job::Job;
@@ -41,7 +43,8 @@ pub struct EarlierStates {
 struct Sample {
     /// See `page/inspector/looks.js`.
     looks: HashSet<String>,
-    recorded: Recorded,
+    /// `None` if it was only noted.
+    recorded: Option<Recorded>,
 }
 
 impl EarlierStates {
@@ -50,13 +53,17 @@ impl EarlierStates {
         Self { job: job.clone(), capture: capture.into(), blobs, visits, count, samples, visited }
     }
 
-    /// What came and went outside the viewport, unless this play has been told of that.
+    /// What a second play has to visit, if something came and went unshot and this play is the first.
     pub async fn missed(&self, page: &Page) -> Result<Option<Visits>> {
         if self.visits.is_some() || self.count.get() == 0 {
             return Ok(None);
         }
         let missed: Vec<_> = page.inspector().call_on_top("missedOffScreen").await?;
-        Ok((!missed.is_empty()).then(|| missed.into_iter().collect()))
+        let has_unshot = || self.samples.borrow().iter().any(|sample| sample.recorded.is_none());
+        if has_unshot() {
+            self.keep_only_gone(page).await?;
+        }
+        Ok((!missed.is_empty() || has_unshot()).then(|| missed.into_iter().collect()))
     }
 
     async fn record(&self, page: &mut Page, label: String) -> Result<Recorded> {
@@ -74,8 +81,14 @@ impl EarlierStates {
         page.draw_and_settle(Duration::ZERO).await
     }
 
-    /// The states that showed something which neither the page as it stands, nor a later one of them, does.
     pub async fn gone(&self, page: &Page) -> Result<Vec<Recorded>> {
+        self.keep_only_gone(page).await?;
+        let recorded = self.samples.take().into_iter().filter_map(|sample| sample.recorded);
+        Ok(recorded.chain(self.visited.take()).collect())
+    }
+
+    /// Keeps the samples that showed something which neither the page as it stands, nor a later one of them, does.
+    async fn keep_only_gone(&self, page: &Page) -> Result<()> {
         let mut samples = self.samples.take();
         if !samples.is_empty() {
             let mut known = visible_looks(page).await?;
@@ -86,17 +99,22 @@ impl EarlierStates {
                 is_gone
             });
         }
-        Ok(samples.into_iter().rev().map(|sample| sample.recorded).chain(self.visited.take()).collect())
+        samples.reverse();
+        self.samples.replace(samples);
+        Ok(())
     }
 }
 
 #[async_trait(?Send)]
 impl Sampler for EarlierStates {
-    async fn sample(&self, page: &mut Page) -> Result<()> {
+    async fn sample(&self, page: &mut Page, outlook: Outlook) -> Result<()> {
         let (looks, number) = (visible_looks(page).await?, self.count.get() + 1);
         self.count.set(number);
         if !self.samples.borrow().iter().any(|sample| looks.is_subset(&sample.looks)) {
-            let recorded = self.record(page, format!("earlier {number}")).await?;
+            let recorded = match (outlook, &self.visits) {
+                (Outlook::OnlyFrameLoop, None) => None,
+                _ => Some(self.record(page, format!("earlier {number}")).await?),
+            };
             self.samples.borrow_mut().push(Sample { looks, recorded });
         }
         let Some(visits) = &self.visits else {

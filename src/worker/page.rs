@@ -16,7 +16,7 @@ use super::{
     directions::Directions,
     halt::{Halt, Result},
     inspector::Inspector,
-    scheduler::{Progress, Purpose, Scheduler},
+    scheduler::{Outlook, Progress, Purpose, Scheduler},
     windows::Windows,
 };
 use crate::{
@@ -39,7 +39,7 @@ pub type Attempt<T> = std::result::Result<T, String>;
 /// Looks at the page once in each second of a long stretch of page time.
 #[async_trait(?Send)]
 pub trait Sampler {
-    async fn sample(&self, page: &mut Page) -> Result<()>;
+    async fn sample(&self, page: &mut Page, outlook: Outlook) -> Result<()>;
 }
 
 pub struct Page {
@@ -144,9 +144,9 @@ impl Page {
         let mut stretch = self
             .scheduler
             .begin(duration, if sampler.is_some() { Purpose::Sampling } else { Purpose::Resting });
-        while self.scheduler.run(&mut self.windows, &mut stretch).await? == Progress::Paused {
+        while let Progress::Paused(outlook) = self.scheduler.run(&mut self.windows, &mut stretch).await? {
             if let Some(sampler) = sampler.as_ref().filter(|_| self.is_shown()) {
-                sampler.sample(self).await?;
+                sampler.sample(self, outlook).await?;
             }
         }
         self.sampler = sampler;

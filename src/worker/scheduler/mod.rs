@@ -103,9 +103,16 @@ pub enum Purpose {
     Passing,
 }
 
+/// What may yet change a page that is paused.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outlook {
+    OnlyFrameLoop,
+    TimerOrAnimation,
+}
+
 #[derive(Debug, PartialEq)]
 pub enum Progress {
-    Paused,
+    Paused(Outlook),
     Done,
 }
 
@@ -351,7 +358,9 @@ impl Scheduler {
         }
         if finished {
             stretch.pause = stretch.pause.map(|_| self.time + BETWEEN_PAUSES);
-            return Next::Stop(if pause.is_some() { Progress::Paused } else { Progress::Done });
+            let is_timed = statuses.iter().any(|(_, status)| status.timed);
+            let outlook = if is_timed { Outlook::TimerOrAnimation } else { Outlook::OnlyFrameLoop };
+            return Next::Stop(pause.map_or(Progress::Done, |_| Progress::Paused(outlook)));
         }
 
         let next = next.unwrap_or(end);

@@ -53,7 +53,7 @@ impl Fake {
         let next = page.timers.first().copied();
         json!({ "fresh": std::mem::take(&mut page.fresh), "changed": std::mem::take(&mut page.changed),
                 "ready": next.is_some_and(|due| due <= time), "next": next,
-                "sentMessage": false, "busy": null, "open": [], "draw": false })
+                "sentMessage": false, "busy": null, "open": [], "draw": false, "timed": true })
     }
 }
 
@@ -130,7 +130,7 @@ impl Fixture {
     /// What happened meanwhile.
     async fn settle(&mut self, milliseconds: u64) -> Result<Vec<String>> {
         let mut stretch = self.scheduler.begin(Duration::from_millis(milliseconds), self.purpose);
-        while self.scheduler.run(&mut self.windows, &mut stretch).await? == Progress::Paused {
+        while self.scheduler.run(&mut self.windows, &mut stretch).await? != Progress::Done {
             self.fake.page().log.push(format!("pause {}", self.scheduler.time));
         }
         Ok(std::mem::take(&mut self.fake.page().log))

@@ -36,6 +36,8 @@ pub struct Status {
     pub ready: bool,
     /// When it can next.
     pub next: Option<u64>,
+    /// A timer or the end of an animation lies ahead, and not only frame callbacks.
+    pub timed: bool,
     pub changed: bool,
     /// It needs a frame before it goes on.
     pub draw: bool,

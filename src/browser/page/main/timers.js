@@ -1,7 +1,7 @@
 // Timers, frame callbacks and idle callbacks, on page time.
 /* global scope, clock, moveClock, frameTime, promiseDelay, noteWork, forgetWork, wrapMethod, nextTask,
    drawing, needsFrame, layOutChanges */
-/* exported schedule, timerComesWithinFrame, firstTimer, runTimers */
+/* exported schedule, timerComesWithinFrame, firstTimer, hasPlainTimer, runTimers */
 
 /**
  * @typedef {object} Timer
@@ -50,6 +50,10 @@ function firstTimer() {
   let first;
   for (const timer of timers.values()) if (!first || timer.at < first.at) first = timer;
   return first;
+}
+
+function hasPlainTimer() {
+  return [...timers.values()].some((timer) => !timer.isFrame);
 }
 
 /** @param {number} until */

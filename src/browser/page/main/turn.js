@@ -1,6 +1,6 @@
 // What the worker calls: it sets the time, lets one thing happen, and learns what is still open.
 /* global scope, alreadyControlled, inDocument, inSharedScope, listen, idleOrSpinning, isSpinning, within, nativeFrame, clock, moveClock, peekCalendar, seedChance, childSeed,
-   firstTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
+   firstTimer, hasPlainTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, elementsNamed, watchScript, scriptState, storyState,
    provoke, stall, watchListeners, watchInterest, reporter, beginUsage, endUsage, describeDevice, fillScreen, watchValidation */
@@ -26,6 +26,7 @@
  * @property {{ method: string, url: string }[]} open
  * @property {boolean} ready
  * @property {number | null} next
+ * @property {boolean} timed
  * @property {boolean} changed
  * @property {boolean} draw
  */
@@ -144,7 +145,8 @@ function statusAfter(turn) {
   const children = [...workers.values()];
   const answers = children.flatMap((child) => child.status ?? []);
   const unfinished = [...pending].filter((entry) => !entry.start && !entry.deliver);
-  const soonest = Math.min(firstTimer()?.at ?? Infinity, allowed + (inDocument ? nextAnimationEnd() : Infinity));
+  const animationEnd = allowed + (inDocument ? nextAnimationEnd() : Infinity);
+  const soonest = Math.min(firstTimer()?.at ?? Infinity, animationEnd);
   const next = Math.min(soonest + (born ?? 0), ...answers.map((answer) => answer.next ?? Infinity));
   const result = {
     fresh,
@@ -162,6 +164,7 @@ function statusAfter(turn) {
       nextInLine() !== undefined ||
       children.some((child) => child.inbox.length > 0 || child.status?.ready),
     next: Number.isFinite(next) ? Math.ceil(next) : null,
+    timed: hasPlainTimer() || Number.isFinite(animationEnd) || answers.some((answer) => answer.timed),
     changed: drawing.changed,
     draw: needsFrame(),
   };
