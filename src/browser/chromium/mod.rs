@@ -67,8 +67,11 @@ const OTHER_FLAGS: &[&str] = &[
     "--disable-background-timer-throttling",
     "--disable-renderer-backgrounding",
     "--disable-ipc-flooding-protection",
-    // A page lives for seconds, so only its hottest code repays the optimising compilers.
-    "--js-flags=--max-old-space-size=1024 --invocation-count-for-maglev=2000 --invocation-count-for-turbofan=50000",
+    // A page lives for seconds, so only its hottest code repays the optimising compilers. Other jobs have the
+    // other cores, and no later page would find a cache.
+    "--js-flags=--max-old-space-size=1024 --invocation-count-for-maglev=10000 --invocation-count-for-turbofan=50000 \
+     --no-enable-lazy-source-positions --single-threaded-gc --no-concurrent-sparkplug --no-memory-reducer",
+    "--v8-cache-options=none",
     // On Linux the network's own process has no sandbox, so it would only cost time. And a shot need not wait
     // until its frame has been shown.
     "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
@@ -78,7 +81,7 @@ const OTHER_FLAGS: &[&str] = &[
     "--disable-features=RenderDocument,IsolateSandboxedIframes,BackForwardCache,PaintHolding,Prerender2,\
      BackgroundResourceFetch,ThreadedBodyLoader,ThreadedPreloadScanner,DeferRendererTasksAfterInput,\
      SpareRendererForSitePerProcess,LocalNetworkAccessChecks,ViewTransitionOnNavigation,\
-     AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
+     AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup,ScriptStreaming,InlineScriptStreaming",
 ];
 
 struct Chromium {
