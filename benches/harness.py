@@ -99,7 +99,8 @@ class Bench:
         done = threading.Event()
 
         def watch(pid: int) -> None:
-            while not done.wait(0.1):
+            # Looking takes CPU from parity, and a peak stays for as long as its process.
+            while not done.wait(min(1, 0.1 + (time.monotonic() - started) / 4)):
                 for name, peak in own_peaks(pid):
                     peaks[name] = max(peaks.get(name, 0), peak)
 
