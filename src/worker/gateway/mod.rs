@@ -130,9 +130,11 @@ fn tls() -> &'static TlsAcceptor {
         let made = rcgen::generate_simple_self_signed(["localhost".to_owned()])?;
         let key = rustls::pki_types::PrivateKeyDer::Pkcs8(made.signing_key.serialize_der().into());
         #[expect(deprecated, reason = "it lacks post-quantum ciphers, which loopback does without")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config =
-            rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+        let mut provider = rustls::crypto::ring::default_provider();
+        // A browser may prefer P-384, which takes ten times as long.
+        provider.kx_groups.retain(|group| group.name() != rustls::NamedGroup::secp384r1);
+        let config = rustls::ServerConfig::builder_with_provider(provider.into())
+            .with_safe_default_protocol_versions()?;
         Ok(Arc::new(config.with_no_client_auth().with_single_cert(vec![made.cert.der().clone()], key)?)
             .into())
     };
