@@ -84,6 +84,27 @@ fn a_toast_that_is_gone_by_the_capture() {
 }
 
 #[test]
+fn a_loader_that_a_frame_loop_ends() {
+    assert_eq!(assert_seen("loader.html"), 2);
+}
+
+#[test]
+fn a_frame_loop_that_ends_nothing_costs_no_shot_and_a_timer_no_second_play() {
+    for (page, end, earlier_shots) in [("loader.html", "loader.remove()", 0), ("toast.html", "never", 2)] {
+        let (project, site) = (Project::new(), repository("tests/it/tour/site"));
+        project.write("site/index.html", std::fs::read_to_string(site.join(page)).unwrap().replace(end, "0"));
+        let run = project.parity(&["--base-build", "site", "--candidate-build", "site", "-v"]).exits(0);
+        let count = |words: &str| run.output.matches(words).count();
+        assert_eq!((count("shot earlier"), count("step 1: goto /")), (earlier_shots, 1), "{page}");
+    }
+}
+
+#[test]
+fn an_element_that_a_script_only_measures_costs_no_view() {
+    assert_eq!(assert_seen("measured.html"), 2);
+}
+
+#[test]
 fn a_first_slide_below_the_first_view() {
     assert_eq!(assert_seen("slides.html"), 4);
 }
