@@ -13,7 +13,7 @@ pub fn execute(_: Args) -> anyhow::Result<Verdict> {
 }
 
 /// A browser's threads pass thousands of small messages to each other. Under this policy, which all that the worker
-/// starts inherits, a thread that is woken lets the sender finish first. That saves a tenth of a run's time.
+/// starts inherits, a thread that is woken lets the sender finish first.
 fn schedule_as_batch() {
     // SAFETY: plain calls about this thread, with a valid pointer.
     unsafe {

@@ -93,7 +93,7 @@ function ruleFinder(elements) {
   /** @type {Map<Element, Record<string, (SheetRule & { index: number })[]>>} */
   const found = new Map(elements.map((element) => [element, { "": [], "::before": [], "::after": [] }]));
   for (const [root, members] of Map.groupBy(elements, (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode()))) {
-    const rules = sheetRules(root, classes).rules.filter(({ selector }) => mayMatch(selector, classes));
+    const { rules } = sheetRules(root, classes);
     const holdingQueries = new Set([...new Set(rules.flatMap(({ media }) => media))].filter((query) => matchMedia(query).matches));
     const holding = rules.filter(({ media }) => media.every((query) => holdingQueries.has(query)));
     // One rule at a time, since a browser keeps only its last few selectors parsed.
@@ -105,16 +105,6 @@ function ruleFinder(elements) {
     }
   }
   return (element, pseudo) => found.get(element)?.[pseudo] ?? [];
-}
-
-/**
- * False for most rules of a framework, at far less cost than to try them on each element.
- * @param {string} list of selectors
- * @param {Set<string>} classes in lower case
- */
-function mayMatch(list, classes) {
-  if (/[(["\\+~]/.test(list)) return true;
-  return list.toLowerCase().split(",").some((selector) => (selector.match(/(?<=\.)[^\s.:#>]+/g) ?? []).every((name) => classes.has(name)));
 }
 
 /**
