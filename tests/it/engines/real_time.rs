@@ -72,6 +72,16 @@ fn the_views_of_a_tour_are_the_same_whether_or_not_they_are_drawn_anew() {
 }
 
 #[test]
+fn every_kind_of_scroll_ends_at_once() {
+    let profile = |engine| format!("profiles.{engine}.engine = '{engine}'\n");
+    let scenario = "[[scenario]]\nname = 'it'\n\
+        steps = [{ goto = '/smooth.html' }, { expect = 'output', text = 'Slow: none.' }]";
+    let project = site(&(["chromium", "firefox", "webkit"].map(profile).concat() + scenario));
+    let run = project.parity(&["--base-build", ".", "--candidate-build", "."]).exits(0);
+    assert_eq!(run.with_status("pass").len(), 3 * 2);
+}
+
+#[test]
 fn a_font_is_used_however_late_it_comes() {
     let config = "pages = ['/fonts.html']\nserve.command = 'python3 late_fonts.py'\n";
     assert_eq!(passes_in_each_engine(config, "late_fonts.py", ["DELAY = 0", "DELAY = 3.2"]), 3 * 3);

@@ -32,6 +32,9 @@ const FEATURES_OFF: [&str; 11] = [
 /// Safari has these, and WebKitGTK leaves them off.
 const FEATURES_ON: [&str; 3] = ["StorageAPI", "StorageAPIEstimate", "FileSystem"];
 
+/// No setting of WebKit's stops the smooth scrolling that a page asks for in CSS.
+const INSTANT_SCROLLING: &str = "* { scroll-behavior: auto !important }";
+
 /// Gives WebKit's version.
 pub fn start(settings: &Settings) -> Result<String> {
     let profile = &settings.profile;
@@ -124,8 +127,9 @@ fn scripts(settings: &Settings) -> Object {
     const ALL_FRAMES: i32 = 0;
     const AT_START: i32 = 0;
     const USER_LEVEL: i32 = 0;
+    let styles = [INSTANT_SCROLLING, if settings.profile.mobile { PHONE_STYLES } else { "" }].concat();
     let [main, isolated, world, styles] =
-        [&settings.main_script, &settings.isolated_script, ISOLATED_WORLD, PHONE_STYLES].map(c_string);
+        [&settings.main_script, &settings.isolated_script, ISOLATED_WORLD, &styles].map(c_string);
     // SAFETY: see the parent module.
     unsafe {
         let manager = c!(webkit_user_content_manager_new() -> Object);
@@ -136,10 +140,9 @@ fn scripts(settings: &Settings) -> Object {
         for script in [in_main, in_isolated] {
             c!(webkit_user_content_manager_add_script(manager, script));
         }
-        if settings.profile.mobile {
-            let sheet = c!(webkit_user_style_sheet_new(styles.as_ptr(), ALL_FRAMES, USER_LEVEL, NULL, NULL) -> Object);
-            c!(webkit_user_content_manager_add_style_sheet(manager, sheet));
-        }
+        let sheet =
+            c!(webkit_user_style_sheet_new(styles.as_ptr(), ALL_FRAMES, USER_LEVEL, NULL, NULL) -> Object);
+        c!(webkit_user_content_manager_add_style_sheet(manager, sheet));
         manager
     }
 }
