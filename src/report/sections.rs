@@ -116,7 +116,7 @@ fn of_gap(GapReport { gap, declared, .. }: &GapReport) -> Entry {
         // Their details end with their cures.
         GapKind::MissingResource | GapKind::BrokenScript | GapKind::ExploringLimit => "",
         GapKind::EndlessScroll => "Give the page less data, with the seed or a [[mock]]",
-        GapKind::HeldScroll => "Add a step that closes whatever holds the page",
+        GapKind::HeldScroll => "Add a step that closes whatever holds the page, or ends what makes it leave",
         GapKind::EndlessStream => {
             "Wait for the stream's last message with an `expect` step before the capture"
         }

@@ -79,6 +79,31 @@ fn rows_that_only_the_wheel_brings_into_the_dom() {
 }
 
 #[test]
+fn what_the_wheel_shows_without_scrolling() {
+    let pages = ["wheel-deck.html", "wheel-fade.html", "wheel-header.html", "wheel-loop.html"];
+    assert_eq!(assert_all_seen(pages), [6, 3, 6, 3]);
+}
+
+#[test]
+fn a_wheel_that_only_zooms_or_scrolls_the_page_costs_no_view() {
+    assert_eq!(assert_all_seen(["wheel-map.html", "wheel-smooth.html"]), [1, 3]);
+}
+
+#[test]
+fn what_waits_for_the_first_input() {
+    assert_eq!(assert_all_seen(["woken-once.html", "woken-removed.html", "woken-shown.html"]), [2; 3]);
+}
+
+#[test]
+fn a_page_that_leaves_while_it_is_scrolled_is_a_gap() {
+    let run = with_another_colour(&["leaving.html"], "").exits(3);
+    assert_eq!(
+        run.says("left for another address while it was scrolled").report["gaps"][0]["kind"],
+        "held-scroll"
+    );
+}
+
+#[test]
 fn a_toast_that_is_gone_by_the_capture() {
     assert_eq!(assert_seen("toast.html"), 2);
 }
@@ -127,7 +152,9 @@ fn blocks_of_code_scroll_together() {
 
 #[test]
 fn panes_and_dialogs_are_left_as_they_were() {
-    for page in ["pane.html", "editor.html", "locked.html"] {
+    for page in
+        ["pane.html", "editor.html", "locked.html", "wheel-deck.html", "wheel-fade.html", "wheel-map.html"]
+    {
         let config = format!(
             "[[scenario]]\nname = '{page}'\nsteps = [{{ goto = '/{page}' }}, {{ capture = 'before', area = 'viewport' }}, \
              {{ capture = 'page' }}, {{ capture = 'after', area = 'viewport' }}]"

@@ -1,6 +1,6 @@
 // Dialogs that lock the page's scrolling, or lie over all of it. A person sees the page once they are gone.
 /* global AXES, surveyed, isPage, viewportStyler, scrollsAlong, scrollRange, viewportBox, holds, spans */
-/* exported liftOverlays */
+/* exported fillsScreen, liftOverlays */
 
 /** @param {Element} element */
 function fillsScreen(element) {

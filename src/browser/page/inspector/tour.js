@@ -1,7 +1,8 @@
 // Plans the tour of a frame: its page, and at each stop the scrollers, panes and frames that show inside it.
 // So a wide table that is taller than the viewport is seen in all its parts. The worker carries out the orders.
 /* global AXES, LEAVE, REST, surveyed, scrollsAlong, windowOf, clearBand, forgetLanes, outerScroller, frameOwners, isVisible, overlap, labelOf,
-   holds, boxOf, isMasked, isPage, beginWalk, endWalk, goToStart, jumpOn, walkThrough, pageIgnored, takesWheel, sweepPane, liftOverlays, hasChanged */
+   holds, boxOf, isMasked, isPage, beginWalk, endWalk, goToStart, jumpOn, walkThrough, pageIgnored, takesWheel, sweepPane, pageWheel, fillsScreen,
+   nothingSeen, liftOverlays, hasChanged */
 /* exported beginTour, nextOrder, endTour */
 
 /**
@@ -10,11 +11,13 @@
  */
 
 /** @type {Generator<Order, void> | undefined} */
-let orders;
+let orders = reportReplacedPage();
 /** @type {Map<Element, { at: string, part: Box | undefined }[]>} */
 let toured = new Map();
 /** @type {Map<Element, boolean>} whether each box that clips its content scrolls on the wheel */
 let wheelPanes = new Map();
+/** @type {ReturnType<typeof pageWheel>} */
+let tryWheelOnPage;
 const changedSinceView = hasChanged();
 /** Empty until a tour's first stop, which is always read. */
 let addressAtView = "";
@@ -39,6 +42,16 @@ function endTour() {
 }
 
 /**
+ * A document that is asked for orders before its tour has begun has taken the place of the one that was being toured.
+ * @returns {Generator<Order, void>}
+ */
+function* reportReplacedPage() {
+  const name = self === top ? "page" : "frame";
+  yield { do: "gap", kind: "held-scroll", detail: `${name} reloaded or left for another address while it was scrolled` };
+  yield { do: "shoot", name };
+}
+
+/**
  * @param {boolean} isTop
  * @returns {Generator<Order, void>}
  */
@@ -47,6 +60,7 @@ function* tourPage(isTop) {
   // The first view has surveyed the top frame.
   surveyed(!isTop);
   forgetLanes();
+  tryWheelOnPage = pageWheel(name);
   yield* tourScroller(beginWalk(document.documentElement, name), []);
   const lifted = isTop && liftOverlays();
   if (!lifted) return;
@@ -119,8 +133,11 @@ function* tourInside(walks, swept) {
     for (const element of group) yield* tourScroller(beginWalk(element, labelOf(element)), walks);
   }
   for (const pane of [...panes, ...claimPanes()]) {
-    yield* sweepPane({ pane, name: isPage(pane) ? "page" : labelOf(pane), atEachStop: () => tourInside(walks, pane) });
+    yield* sweepPane({ pane, name: isPage(pane) ? "page" : labelOf(pane), atEachStop: () => tourInside(walks, pane), seen: nothingSeen() });
   }
+  const [{ element: root }, ...nested] = walks;
+  if (swept || nested.length || !isPage(root) || wheelPanesIn(view).some((pane) => isPage(pane) || fillsScreen(pane))) return;
+  yield* tryWheelOnPage(() => tourInside(walks, root));
 }
 
 /**

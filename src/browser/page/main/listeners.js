@@ -47,6 +47,12 @@ function watchListeners() {
     if (typeof args[0] === "string" && Object.hasOwn(GESTURE_OF_EVENT, args[0])) {
       listenedEvents.set(target ?? scope, (listenedEvents.get(target ?? scope) ?? new Set()).add(args[0]));
     }
+    // A page that holds its scripts back until the first input listens only once, and reads nothing of the event.
+    if (args[0] === "wheel" && args[2]?.once) Reflect.apply(native, target, ["wheel", () => (interest.readWheel = true), args[2]]);
+    return Reflect.apply(native, target, args);
+  });
+  wrapMethod(EventTarget.prototype, "removeEventListener", (native, target, args) => {
+    interest.readWheel ||= args[0] === "wheel";
     return Reflect.apply(native, target, args);
   });
   // An event at an element is the one way to name it to the inspector's world.

@@ -1,0 +1,188 @@
+// Sweeps a pane or the page with the wheel, to each end and back.
+/* global AXES, LEAVE, REST, MOST_GROWTH, LEAST_MOVE, gapOrder, ownTextOf, subtreeOf, holds, isPage, windowOf, scrollRange, scrollPosition, scrollsAlong,
+   scrollToPosition, clearBand, trackChanges, touchedElements, overflows, middleOf, sendWheel, wheelTarget, isWheelHeard, nothingSeen, followSlides */
+/* exported sweepPane, pageWheel */
+
+/**
+ * @typedef {object} Sweep
+ * @property {Element} pane
+ * @property {string} name
+ * @property {() => Generator<Order, void>} atEachStop
+ * @property {Seen} seen
+ * @property {boolean} [scrolledPage] a script scrolled the page for the wheel, so the walk shows all that the wheel would
+ */
+
+const WHEEL_NOTCH = 120;
+/** How many of a pane's elements are measured, to see how far it moved. */
+const MOST_MEASURED = 3000;
+/** How many texts have to change for new rows to have come. A map's scale has fewer. */
+const LEAST_NEW_TEXTS = 3;
+
+/** @param {Element} pane */
+function textsIn(pane) {
+  return subtreeOf(pane).slice(0, MOST_MEASURED).map((element) => ownTextOf(element).trim()).filter(Boolean);
+}
+
+/**
+ * @param {Element} pane
+ * @param {string[]} before
+ */
+function hasNewRows(pane, before) {
+  return textsIn(pane).filter((text, index) => text !== before[index]).length >= LEAST_NEW_TEXTS;
+}
+
+/**
+ * @param {Element} pane
+ * @param {Axis} axis
+ */
+function offsetsIn(pane, { start, end }) {
+  const origin = windowOf(pane)[start];
+  return new Map(subtreeOf(pane).slice(1, MOST_MEASURED).map((element) => {
+    const rect = element.getBoundingClientRect();
+    return [element, { at: rect[start] - origin, size: rect[end] - rect[start] }];
+  }));
+}
+
+/**
+ * Turns the wheel, and gives how far the pane's content went that way, in pixels.
+ * @param {Element} pane
+ * @param {Slides} slides
+ * @param {Axis} axis
+ * @param {number} notches
+ * @returns {Generator<Order, number>}
+ */
+function* turnWheel(pane, slides, axis, notches) {
+  const [before, view, position] = [offsetsIn(pane, axis), windowOf(pane), scrollPosition(pane, axis)];
+  const send = (/** @type {number} */ part) =>
+    sendWheel(wheelTarget(pane), middleOf(pane), AXES.map((other) => (other === axis ? Math.sign(notches) * part * WHEEL_NOTCH : 0)), true);
+  yield* slides.restAfter(() => {
+    for (let left = Math.abs(notches); left > 0; left--) send(Math.min(left, 1));
+  });
+  const scrolled = Math.round((scrollPosition(pane, axis) - position) * view.scale * Math.sign(notches));
+  // A scrollbar's thumb goes the other way, and a zoom changes sizes.
+  const lengthMoved = new Map();
+  for (const [element, { at, size }] of offsetsIn(pane, axis)) {
+    const old = before.get(element);
+    const distance = old && Math.abs(old.size - size) < 1 ? Math.round((old.at - at) * Math.sign(notches)) : 0;
+    if (distance > 0) lengthMoved.set(distance, (lengthMoved.get(distance) ?? 0) + size);
+  }
+  const [distance, length] = [...lengthMoved].sort((one, other) => other[1] - one[1])[0] ?? [0, 0];
+  return length >= (view[axis.end] - view[axis.start]) / 2 ? distance : Math.max(0, scrolled);
+}
+
+/**
+ * Goes to one end of a pane, and back.
+ * @param {Sweep} sweep
+ * @param {Slides} slides
+ * @param {Axis[]} axes the first is moved, and the others at each stop
+ * @param {number} sign
+ * @returns {Generator<Order, void>}
+ */
+function* sweepOneWay(sweep, slides, [axis, ...across], sign) {
+  const { pane, name } = sweep;
+  const view = windowOf(pane);
+  const length = view[axis.end] - view[axis.start];
+  const farthest = scrollRange(pane, axis) + MOST_GROWTH * length;
+  const home = AXES.map((other) => scrollPosition(pane, other));
+  const turn = (/** @type {number} */ notches) => turnWheel(pane, slides, axis, notches);
+  const isWalked = isPage(pane) && scrollsAlong(pane, axis);
+  const tracker = trackChanges(Infinity);
+  tracker.take();
+  let [travelled, turns, perNotch, notches] = [0, 0, 0, 1];
+  try {
+    for (; ; turns++) {
+      const [texts, wasHome] = [textsIn(pane), slides.isHome()];
+      const distance = (yield* turn(sign * notches)) * Number(!isWalked);
+      if (isWalked && AXES.some((other, index) => scrollPosition(pane, other) !== home[index])) {
+        sweep.scrolledPage = true;
+        scrollToPosition(pane, home);
+        return yield REST;
+      }
+      const [showsNew, skips] = [slides.showsNew(), distance > length + 1 && !slides.hidSlide()];
+      if (slides.repeats() && !showsNew) {
+        // A slider that loops has come round.
+        if (!wasHome && slides.isHome()) return;
+        break;
+      }
+      // Some panes keep their rows in place, and write other text into them.
+      const isRewritten = !distance && !showsNew && !isWalked && hasNewRows(pane, texts) && (yield* staysAsItIs(pane));
+      if (!distance && !showsNew && !isRewritten) break;
+      yield { do: "shoot", name };
+      yield* sweep.atEachStop();
+      if (distance || isRewritten) yield* sweepPane(sweep, across);
+      travelled += distance;
+      if (skips) yield { do: "gap", kind: "held-scroll", detail: `${name} moves by more than its own length at each turn of the wheel` };
+      if (distance && distance <= LEAST_MOVE && turns) break;
+      if (travelled > farthest || turns > MOST_GROWTH * 4) {
+        yield gapOrder("endless-scroll", name);
+        break;
+      }
+      perNotch = Math.max(perNotch, distance / notches);
+      const [low, high] = clearBand(pane, axis);
+      notches = perNotch ? Math.max(1, Math.floor(((high - low) * 0.9) / perNotch)) : 1;
+    }
+    // The wheel did something else, such as a zoom. Where undoing that scrolls, the pane was only at its end.
+    const didSomething = !turns && [...touchedElements(tracker.take())].some((element) => holds(pane, element));
+    const [texts, wasHome] = [textsIn(pane), slides.isHome()];
+    if (didSomething && ((yield* turn(-sign)) || hasNewRows(pane, texts) || (wasHome && !slides.isHome()))) yield* turn(sign);
+  } finally {
+    tracker.stop();
+  }
+  for (turns += perNotch ? 1 : 0; turns > 0 && (travelled > 0 || !perNotch) && !slides.isHome(); turns--) {
+    travelled -= yield* turn(-sign * (perNotch ? travelled / perNotch : 1));
+  }
+}
+
+/**
+ * Tells text that the wheel changed from text that time changes.
+ * @param {Element} pane
+ * @returns {Generator<Order, boolean>}
+ */
+function* staysAsItIs(pane) {
+  const texts = textsIn(pane);
+  yield REST;
+  return !hasNewRows(pane, texts);
+}
+
+/**
+ * @param {Sweep} sweep
+ * @param {Axis[]} axes
+ * @returns {Generator<Order, void>}
+ */
+function* sweepPane(sweep, axes = overflows(sweep.pane, AXES[0]) ? [AXES[1], AXES[0]] : [AXES[1]]) {
+  if (!axes.length) return;
+  yield LEAVE;
+  yield* sweepPane(sweep, axes.slice(1));
+  const slides = followSlides(sweep.pane, sweep.seen);
+  yield* slides.begin();
+  for (const sign of [1, -1]) if (!sweep.scrolledPage) yield* sweepOneWay(sweep, slides, axes, sign);
+}
+
+/**
+ * Makes the function that tries the wheel at a stop of the page, for the scripts that listen on all of it.
+ * @param {string} name
+ * @returns {(atEachStop: Sweep["atEachStop"]) => Generator<Order, void>}
+ */
+function pageWheel(name) {
+  const [pane, seen] = [document.documentElement, nothingSeen()];
+  let [hasWoken, scrolledPage] = [false, false];
+  return function* (atEachStop) {
+    if (scrolledPage) return;
+    const tracker = trackChanges(0);
+    tracker.take();
+    const isHeard = isWheelHeard(pane, wheelTarget(pane), true);
+    const wakes = tracker.take().everything && !hasWoken;
+    tracker.stop();
+    if (wakes) {
+      hasWoken = true;
+      yield LEAVE;
+      yield REST;
+      yield { do: "shoot", name };
+    }
+    if (!isHeard) return;
+    /** @type {Sweep} */
+    const sweep = { pane, name, atEachStop, seen };
+    yield* sweepPane(sweep, [AXES[1]]);
+    scrolledPage = Boolean(sweep.scrolledPage);
+  };
+}
