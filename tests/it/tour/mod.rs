@@ -80,18 +80,25 @@ fn rows_that_only_the_wheel_brings_into_the_dom() {
 
 #[test]
 fn what_the_wheel_shows_without_scrolling() {
-    let pages = ["wheel-deck.html", "wheel-fade.html", "wheel-header.html", "wheel-loop.html"];
-    assert_eq!(assert_all_seen(pages), [6, 3, 6, 3]);
+    let pages =
+        ["wheel-deck.html", "wheel-fade.html", "wheel-header.html", "wheel-hint.html", "wheel-loop.html"];
+    assert_eq!(assert_all_seen(pages), [6, 3, 6, 2, 3]);
 }
 
 #[test]
-fn a_wheel_that_only_zooms_or_scrolls_the_page_costs_no_view() {
-    assert_eq!(assert_all_seen(["wheel-map.html", "wheel-smooth.html"]), [1, 3]);
+fn a_wheel_that_only_zooms_or_scrolls_the_page_or_does_nothing_costs_no_view() {
+    assert_eq!(assert_all_seen(["wheel-map.html", "wheel-marquee.html", "wheel-smooth.html"]), [1, 1, 3]);
 }
 
 #[test]
 fn what_waits_for_the_first_input() {
-    assert_eq!(assert_all_seen(["woken-once.html", "woken-removed.html", "woken-shown.html"]), [2; 3]);
+    let pages = ["woken-once.html", "woken-removed.html", "woken-scroll.html", "woken-shown.html"];
+    assert_eq!(assert_all_seen(pages), [2, 2, 3, 2]);
+}
+
+#[test]
+fn a_strip_that_the_wheel_moves_across() {
+    assert_eq!(assert_seen("wheel-strip.html"), 5);
 }
 
 #[test]

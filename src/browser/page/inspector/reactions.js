@@ -19,8 +19,8 @@ const FAINT = " (faint)";
 
 /**
  * Asks the page's own world whether its scripts have taken no notice since the last call. Of the scroll
- * `position`, it asks whether they have ever waited for it to change.
- * @param {"scroll" | "wheel" | "position"} what
+ * `position`, it asks whether they have ever waited for it to change. Of the `first-input`, whether one has stopped listening.
+ * @param {"scroll" | "wheel" | "position" | "first-input"} what
  */
 function pageIgnored(what) {
   return !dispatchEvent(new Event(`parity-ignored-${what}`, { cancelable: true }));

@@ -11,9 +11,7 @@
  * @typedef {ReturnType<typeof followSlides>} Slides
  */
 
-/** A slider ignores the wheel for a while after each turn, or until its animation ends. */
-const LEAST_RESTS = 2;
-/** What changes for longer does so by itself. */
+/** A slider ignores the wheel until its animation ends. What changes for longer than this does so by itself. */
 const MOST_RESTS = 4;
 
 /** @returns {Seen} */
@@ -35,6 +33,8 @@ function followSlides(pane, seen) {
   const original = new Map(subtreeOf(pane).map((element, index) => [element, index]));
   /** @type {Set<Element>} */
   const restless = new Set();
+  /** @type {Set<Element>} what moves with no wheel, as a marquee does */
+  const drifting = new Set();
   const changesByItself = (/** @type {Element} */ element) =>
     restless.has(element) || (!original.has(element) && ancestryOf(element).some((above) => restless.has(above)));
 
@@ -65,6 +65,8 @@ function followSlides(pane, seen) {
   let [before, home] = [now, now];
   /** @type {Set<string>} */
   const scenes = new Set();
+  /** Since the last turn. */
+  let rests = 0;
 
   /** Notes what shows, and says whether any of it does so for the first time. */
   const showsNew = () => {
@@ -83,11 +85,13 @@ function followSlides(pane, seen) {
   function* restAfter(turn) {
     const tracker = trackChanges(Infinity);
     try {
-      tracker.take();
+      // Others ignore it for a fixed time. That wait comes after the shot, which may have something brief.
+      if (rests === 1) yield REST;
       turn();
+      tracker.take();
       /** @type {Element[]} */
       let moving = [];
-      for (let rests = 0; rests < (moving.length ? MOST_RESTS : LEAST_RESTS); rests++) {
+      for (rests = 0; !rests || (moving.length && rests < MOST_RESTS); rests++) {
         yield REST;
         moving = [...touchedElements(tracker.take())].filter((element) => holds(pane, element) && !restless.has(element));
       }
@@ -101,10 +105,13 @@ function followSlides(pane, seen) {
   return {
     showsNew,
     restAfter,
+    drifting,
 
     /** Waits, since asking who listens has been a turn too. */
     *begin() {
+      const places = [...original.keys()].map(placeOf);
       yield* restAfter(() => {});
+      for (const [element, index] of original) if (placeOf(element) !== places[index]) drifting.add(element);
       home = now;
       scenes.add(now.scene);
     },

@@ -1,7 +1,8 @@
 // Sweeps a pane or the page with the wheel, to each end and back.
 /* global AXES, LEAVE, REST, MOST_GROWTH, LEAST_MOVE, gapOrder, ownTextOf, subtreeOf, holds, isPage, windowOf, scrollRange, scrollPosition, scrollsAlong,
-   scrollToPosition, clearBand, trackChanges, touchedElements, overflows, middleOf, sendWheel, wheelTarget, isWheelHeard, nothingSeen, followSlides */
-/* exported sweepPane, pageWheel */
+   scrollToPosition, clearBand, trackChanges, touchedElements, overflows, middleOf, sendWheel, wheelTarget, isWheelHeard, nothingSeen, followSlides,
+   wakeWith */
+/* exported sweepPane, beginPageSweeps */
 
 /**
  * @typedef {object} Sweep
@@ -9,6 +10,7 @@
  * @property {string} name
  * @property {() => Generator<Order, void>} atEachStop
  * @property {Seen} seen
+ * @property {boolean} [hasMoved] the pane has gone the way that the wheel turned
  * @property {boolean} [scrolledPage] a script scrolled the page for the wheel, so the walk shows all that the wheel would
  */
 
@@ -31,43 +33,52 @@ function hasNewRows(pane, before) {
   return textsIn(pane).filter((text, index) => text !== before[index]).length >= LEAST_NEW_TEXTS;
 }
 
-/**
- * @param {Element} pane
- * @param {Axis} axis
- */
-function offsetsIn(pane, { start, end }) {
-  const origin = windowOf(pane)[start];
-  return new Map(subtreeOf(pane).slice(1, MOST_MEASURED).map((element) => {
-    const rect = element.getBoundingClientRect();
-    return [element, { at: rect[start] - origin, size: rect[end] - rect[start] }];
-  }));
+/** @param {Element} pane */
+function layoutOf(pane) {
+  const boxes = new Map(subtreeOf(pane).slice(1, MOST_MEASURED).map((element) => [element, element.getBoundingClientRect()]));
+  return { boxes, view: windowOf(pane), position: AXES.map((axis) => scrollPosition(pane, axis)) };
 }
 
 /**
- * Turns the wheel, and gives how far the pane's content went that way, in pixels.
+ * How far a pane's content went, in pixels.
+ * @param {ReturnType<typeof layoutOf>[]} layouts before and after
+ * @param {Axis} axis
+ * @param {number} sign
+ * @param {Set<Element>} [ignored]
+ */
+function distanceMoved([before, after], axis, sign, ignored) {
+  const [{ start, end }, index] = [axis, AXES.indexOf(axis)];
+  const scrolled = Math.round((after.position[index] - before.position[index]) * before.view.scale * sign);
+  // A scrollbar's thumb goes the other way, and a zoom changes sizes.
+  const lengthMoved = new Map();
+  for (const [element, box] of after.boxes) {
+    const [old, size] = [before.boxes.get(element), box[end] - box[start]];
+    if (!old || ignored?.has(element) || Math.abs(old[end] - old[start] - size) >= 1) continue;
+    const distance = Math.round((old[start] - before.view[start] - (box[start] - after.view[start])) * sign);
+    if (distance > 0) lengthMoved.set(distance, (lengthMoved.get(distance) ?? 0) + size);
+  }
+  const [distance, length] = [...lengthMoved].sort((one, other) => other[1] - one[1])[0] ?? [0, 0];
+  return length >= (before.view[end] - before.view[start]) / 2 ? distance : Math.max(0, scrolled);
+}
+
+/**
+ * Turns the wheel along one axis, and gives how far the pane's content went that way along each.
  * @param {Element} pane
  * @param {Slides} slides
  * @param {Axis} axis
  * @param {number} notches
- * @returns {Generator<Order, number>}
+ * @returns {Generator<Order, number[]>}
  */
 function* turnWheel(pane, slides, axis, notches) {
-  const [before, view, position] = [offsetsIn(pane, axis), windowOf(pane), scrollPosition(pane, axis)];
+  const [before, sign] = [layoutOf(pane), Math.sign(notches)];
   const send = (/** @type {number} */ part) =>
-    sendWheel(wheelTarget(pane), middleOf(pane), AXES.map((other) => (other === axis ? Math.sign(notches) * part * WHEEL_NOTCH : 0)), true);
+    sendWheel(wheelTarget(pane), middleOf(pane), AXES.map((other) => (other === axis ? sign * part * WHEEL_NOTCH : 0)), true);
   yield* slides.restAfter(() => {
     for (let left = Math.abs(notches); left > 0; left--) send(Math.min(left, 1));
   });
-  const scrolled = Math.round((scrollPosition(pane, axis) - position) * view.scale * Math.sign(notches));
-  // A scrollbar's thumb goes the other way, and a zoom changes sizes.
-  const lengthMoved = new Map();
-  for (const [element, { at, size }] of offsetsIn(pane, axis)) {
-    const old = before.get(element);
-    const distance = old && Math.abs(old.size - size) < 1 ? Math.round((old.at - at) * Math.sign(notches)) : 0;
-    if (distance > 0) lengthMoved.set(distance, (lengthMoved.get(distance) ?? 0) + size);
-  }
-  const [distance, length] = [...lengthMoved].sort((one, other) => other[1] - one[1])[0] ?? [0, 0];
-  return length >= (view[axis.end] - view[axis.start]) / 2 ? distance : Math.max(0, scrolled);
+  const after = layoutOf(pane);
+  // A pane that drifts the way that its own wheel goes has no end, and gets a gap for that.
+  return AXES.map((along) => distanceMoved([before, after], along, sign, isPage(pane) || along !== axis ? slides.drifting : undefined));
 }
 
 /**
@@ -80,19 +91,27 @@ function* turnWheel(pane, slides, axis, notches) {
  */
 function* sweepOneWay(sweep, slides, [axis, ...across], sign) {
   const { pane, name } = sweep;
-  const view = windowOf(pane);
-  const length = view[axis.end] - view[axis.start];
-  const farthest = scrollRange(pane, axis) + MOST_GROWTH * length;
-  const home = AXES.map((other) => scrollPosition(pane, other));
-  const turn = (/** @type {number} */ notches) => turnWheel(pane, slides, axis, notches);
+  const [view, home, ranges] = [windowOf(pane), AXES.map((other) => scrollPosition(pane, other)), AXES.map((other) => scrollRange(pane, other))];
   const isWalked = isPage(pane) && scrollsAlong(pane, axis);
+  let along = axis;
+  /** @param {number} notches */
+  function* turn(notches) {
+    const [sideways, down] = yield* turnWheel(pane, slides, axis, notches);
+    if (isWalked) return 0;
+    // Some strips move sideways only for a wheel that turns up or down.
+    if (sideways && !down && !sweep.hasMoved) along = AXES[0];
+    const distance = along === AXES[0] ? sideways : down;
+    sweep.hasMoved ||= distance > 0 && along === axis;
+    return distance;
+  }
   const tracker = trackChanges(Infinity);
   tracker.take();
   let [travelled, turns, perNotch, notches] = [0, 0, 0, 1];
   try {
     for (; ; turns++) {
       const [texts, wasHome] = [textsIn(pane), slides.isHome()];
-      const distance = (yield* turn(sign * notches)) * Number(!isWalked);
+      const distance = yield* turn(sign * notches);
+      const length = view[along.end] - view[along.start];
       if (isWalked && AXES.some((other, index) => scrollPosition(pane, other) !== home[index])) {
         sweep.scrolledPage = true;
         scrollToPosition(pane, home);
@@ -109,16 +128,16 @@ function* sweepOneWay(sweep, slides, [axis, ...across], sign) {
       if (!distance && !showsNew && !isRewritten) break;
       yield { do: "shoot", name };
       yield* sweep.atEachStop();
-      if (distance || isRewritten) yield* sweepPane(sweep, across);
+      if ((distance || isRewritten) && along === axis) yield* sweepPane(sweep, across);
       travelled += distance;
       if (skips) yield { do: "gap", kind: "held-scroll", detail: `${name} moves by more than its own length at each turn of the wheel` };
       if (distance && distance <= LEAST_MOVE && turns) break;
-      if (travelled > farthest || turns > MOST_GROWTH * 4) {
+      if (travelled > ranges[AXES.indexOf(along)] + MOST_GROWTH * length || turns > MOST_GROWTH * 4) {
         yield gapOrder("endless-scroll", name);
         break;
       }
       perNotch = Math.max(perNotch, distance / notches);
-      const [low, high] = clearBand(pane, axis);
+      const [low, high] = clearBand(pane, along);
       notches = perNotch ? Math.max(1, Math.floor(((high - low) * 0.9) / perNotch)) : 1;
     }
     // The wheel did something else, such as a zoom. Where undoing that scrolls, the pane was only at its end.
@@ -159,27 +178,18 @@ function* sweepPane(sweep, axes = overflows(sweep.pane, AXES[0]) ? [AXES[1], AXE
 }
 
 /**
- * Makes the function that tries the wheel at a stop of the page, for the scripts that listen on all of it.
+ * Sends the page its first wheel event. Gives the function that sweeps it at each stop, if a script listens on all of it.
  * @param {string} name
- * @returns {(atEachStop: Sweep["atEachStop"]) => Generator<Order, void>}
+ * @returns {Generator<Order, (atEachStop: Sweep["atEachStop"]) => Generator<Order, void>>}
  */
-function pageWheel(name) {
+function* beginPageSweeps(name) {
   const [pane, seen] = [document.documentElement, nothingSeen()];
-  let [hasWoken, scrolledPage] = [false, false];
+  let [isHeard, scrolledPage] = [false, false];
+  // A listener that has just had an event may pass over the next ones, so this answer is kept.
+  yield* wakeWith(() => (isHeard = isWheelHeard(pane, document.body ?? pane, true)), () => true, name);
   return function* (atEachStop) {
-    if (scrolledPage) return;
-    const tracker = trackChanges(0);
-    tracker.take();
-    const isHeard = isWheelHeard(pane, wheelTarget(pane), true);
-    const wakes = tracker.take().everything && !hasWoken;
-    tracker.stop();
-    if (wakes) {
-      hasWoken = true;
-      yield LEAVE;
-      yield REST;
-      yield { do: "shoot", name };
-    }
-    if (!isHeard) return;
+    isHeard ||= isWheelHeard(pane, wheelTarget(pane), true);
+    if (!isHeard || scrolledPage) return;
     /** @type {Sweep} */
     const sweep = { pane, name, atEachStop, seen };
     yield* sweepPane(sweep, [AXES[1]]);

@@ -1,7 +1,7 @@
 // Plans the tour of a frame: its page, and at each stop the scrollers, panes and frames that show inside it.
 // So a wide table that is taller than the viewport is seen in all its parts. The worker carries out the orders.
 /* global AXES, LEAVE, REST, surveyed, scrollsAlong, windowOf, clearBand, forgetLanes, outerScroller, frameOwners, isVisible, overlap, labelOf,
-   holds, boxOf, isMasked, isPage, beginWalk, endWalk, goToStart, jumpOn, walkThrough, pageIgnored, takesWheel, sweepPane, pageWheel, fillsScreen,
+   holds, boxOf, isMasked, isPage, beginWalk, endWalk, goToStart, jumpOn, walkThrough, pageIgnored, takesWheel, sweepPane, beginPageSweeps, fillsScreen,
    nothingSeen, liftOverlays, hasChanged */
 /* exported beginTour, nextOrder, endTour */
 
@@ -16,8 +16,8 @@ let orders = reportReplacedPage();
 let toured = new Map();
 /** @type {Map<Element, boolean>} whether each box that clips its content scrolls on the wheel */
 let wheelPanes = new Map();
-/** @type {ReturnType<typeof pageWheel>} */
-let tryWheelOnPage;
+/** @type {(atEachStop: Sweep["atEachStop"]) => Generator<Order, void>} */
+let sweepPage;
 const changedSinceView = hasChanged();
 /** Empty until a tour's first stop, which is always read. */
 let addressAtView = "";
@@ -60,7 +60,7 @@ function* tourPage(isTop) {
   // The first view has surveyed the top frame.
   surveyed(!isTop);
   forgetLanes();
-  tryWheelOnPage = pageWheel(name);
+  sweepPage = yield* beginPageSweeps(name);
   yield* tourScroller(beginWalk(document.documentElement, name), []);
   const lifted = isTop && liftOverlays();
   if (!lifted) return;
@@ -95,8 +95,10 @@ function* tourScroller(walk, outer) {
 
 /** @param {Box} view */
 function wheelPanesIn(view) {
-  return surveyed().clipping.filter((pane) => {
-    if (wheelPanes.get(pane) === false || !overlap(pane.getBoundingClientRect(), view)) return false;
+  const { clipping, scrollers } = surveyed();
+  // With `overflow-x: hidden` alone, a box counts as a scroller.
+  return [...clipping, ...scrollers].filter((pane) => {
+    if (wheelPanes.get(pane) === false || !overlap(pane.getBoundingClientRect(), view) || AXES.some((axis) => scrollsAlong(pane, axis))) return false;
     if (!wheelPanes.has(pane) && isVisible(pane)) wheelPanes.set(pane, wheelPanesAround(pane).length === 0 && takesWheel(pane));
     return wheelPanes.get(pane);
   });
@@ -137,7 +139,7 @@ function* tourInside(walks, swept) {
   }
   const [{ element: root }, ...nested] = walks;
   if (swept || nested.length || !isPage(root) || wheelPanesIn(view).some((pane) => isPage(pane) || fillsScreen(pane))) return;
-  yield* tryWheelOnPage(() => tourInside(walks, root));
+  yield* sweepPage(() => tourInside(walks, root));
 }
 
 /**

@@ -1,6 +1,6 @@
 // Walks one scroller through every view of its content, row by row.
 /* global AXES, surveyed, isPage, scrollsAlong, windowOf, scrollPosition, scrollRange, scrollToPosition, clearBand, stickingPositions,
-   pageIgnored, followReactions */
+   pageIgnored, followReactions, wakeWith */
 /* exported LEAVE, REST, PASS, MOST_GROWTH, gapOrder, beginWalk, endWalk, goToStart, jumpOn, walkThrough */
 
 /**
@@ -269,8 +269,9 @@ function* walkThrough(walk, atEachStop) {
   try {
     // An event with no move changes nothing, and shows most pages that follow the scroll before the first jump.
     pageIgnored("scroll");
-    (isPage(walk.element) ? document : walk.element).dispatchEvent(new Event("scroll", { bubbles: isPage(walk.element) }));
-    walk.reacts = !pageIgnored("scroll") || reactions.stylesFollowScroll;
+    const send = () => (isPage(walk.element) ? document : walk.element).dispatchEvent(new Event("scroll", { bubbles: isPage(walk.element) }));
+    const hasChanged = yield* wakeWith(send, ({ added }) => isPage(walk.element) && added.size > 0, walk.name);
+    walk.reacts = !pageIgnored("scroll") || hasChanged || reactions.stylesFollowScroll;
     if (walk.reacts) reactions.noteFirstShot();
     // Where it stands at its start, that view has been shot.
     let hasMoved = goToStart(walk);

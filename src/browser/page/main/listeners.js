@@ -13,6 +13,8 @@ const HANDLER_PROPERTIES = [
   "onclick", "onmousedown", "onpointerdown", "ondblclick", "oncontextmenu", "onmouseenter", "onmouseover",
   "onkeydown", "onkeyup", "onkeypress", "onfocus", "onblur",
 ];
+/** A page that holds its scripts back until one of these listens only once, and reads nothing of the event. */
+const FIRST_INPUTS = ["scroll", "wheel"];
 /** @type {WeakMap<object, Set<string>>} */
 const listenedEvents = new WeakMap();
 
@@ -41,18 +43,17 @@ function gesturesOf(element) {
 
 function watchListeners() {
   const dispatch = EventTarget.prototype.dispatchEvent;
-  let listensForScroll = false;
+  let [listensForScroll, stoppedListening] = [false, false];
   wrapMethod(EventTarget.prototype, "addEventListener", (native, target, args) => {
     listensForScroll ||= args[0] === "scroll" && [scope, document].includes(target ?? scope);
     if (typeof args[0] === "string" && Object.hasOwn(GESTURE_OF_EVENT, args[0])) {
       listenedEvents.set(target ?? scope, (listenedEvents.get(target ?? scope) ?? new Set()).add(args[0]));
     }
-    // A page that holds its scripts back until the first input listens only once, and reads nothing of the event.
-    if (args[0] === "wheel" && args[2]?.once) Reflect.apply(native, target, ["wheel", () => (interest.readWheel = true), args[2]]);
+    if (FIRST_INPUTS.includes(args[0]) && args[2]?.once) Reflect.apply(native, target, [args[0], () => (stoppedListening = true), args[2]]);
     return Reflect.apply(native, target, args);
   });
   wrapMethod(EventTarget.prototype, "removeEventListener", (native, target, args) => {
-    interest.readWheel ||= args[0] === "wheel";
+    stoppedListening ||= FIRST_INPUTS.includes(args[0]);
     return Reflect.apply(native, target, args);
   });
   // An event at an element is the one way to name it to the inspector's world.
@@ -62,6 +63,10 @@ function watchListeners() {
         for (const gesture of gesturesOf(element)) dispatch.call(element, new Event(`parity-takes-${gesture}`));
       }
     }
+  });
+  listen(scope, "parity-ignored-first-input", (event) => {
+    if (!stoppedListening) event.preventDefault();
+    stoppedListening = false;
   });
   listen(scope, "parity-ignored-position", (event) => {
     if (!listensForScroll && !scope.onscroll && !document.onscroll && !interest.observesIntersections) event.preventDefault();
