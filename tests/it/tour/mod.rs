@@ -159,9 +159,15 @@ fn blocks_of_code_scroll_together() {
 
 #[test]
 fn panes_and_dialogs_are_left_as_they_were() {
-    for page in
-        ["pane.html", "editor.html", "locked.html", "wheel-deck.html", "wheel-fade.html", "wheel-map.html"]
-    {
+    for page in [
+        "pane.html",
+        "editor.html",
+        "locked.html",
+        "wheel-deck.html",
+        "wheel-fade.html",
+        "wheel-map.html",
+        "wheel-strip.html",
+    ] {
         let config = format!(
             "[[scenario]]\nname = '{page}'\nsteps = [{{ goto = '/{page}' }}, {{ capture = 'before', area = 'viewport' }}, \
              {{ capture = 'page' }}, {{ capture = 'after', area = 'viewport' }}]"
