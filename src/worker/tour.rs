@@ -31,6 +31,9 @@ enum Order {
         name: String,
         #[serde(rename = "isAsRead")]
         is_as_read: bool,
+        /// It is taken for a change of markup, which may not show. Then it must not tell two versions apart.
+        #[serde(default, rename = "mayRepeat")]
+        may_repeat: bool,
     },
     /// Tour the frame of this owner.
     Frame {
@@ -95,10 +98,14 @@ impl<'a, 'rules> Tour<'a, 'rules> {
                     self.toured.gaps.insert(Gap::new(GapKind::EndlessScroll, detail));
                     return self.call(frame, "endTour", json!([])).await;
                 }
-                Order::Shoot { name, is_as_read } => {
+                Order::Shoot { name, is_as_read, may_repeat } => {
                     // The first view is the one that was shot before any scrolling.
                     let view = self.counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(2);
-                    self.views.add(self.page, format!("{name} {view}"), is_as_read).await?;
+                    let label = format!("{name} {view}");
+                    self.views.add(self.page, label.clone(), is_as_read).await?;
+                    if may_repeat {
+                        self.views.drop_repeat(&label).await?;
+                    }
                 }
                 Order::Frame { owner } => {
                     if let Some(inner) = self.page.inspector().frame_inside(frame, owner).await? {

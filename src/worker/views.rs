@@ -72,6 +72,10 @@ impl<'a> Views<'a> {
         self.shoot(page, label, &frames).await
     }
 
+    pub async fn drop_repeat(&mut self, label: &str) -> Result<()> {
+        self.camera.drop_repeat(label).await
+    }
+
     pub async fn add_cursor(&mut self, page: &Page, at: Point) -> Result<()> {
         let Some(meaning) = &mut self.meaning else { return Ok(()) };
         meaning.add_cursor(page.inspector(), &page.inspector().top_frame().await?, at).await

@@ -108,6 +108,18 @@ impl Camera {
         Ok(())
     }
 
+    /// Drops the shot with this label, if it is the last and an earlier one has the same pixels.
+    pub async fn drop_repeat(&mut self, label: &str) -> Result<()> {
+        self.keep_last().await?;
+        if let Some((last, earlier)) = self.film.shots.split_last()
+            && last.label == label
+            && earlier.iter().any(|shot| shot.pixels == last.pixels)
+        {
+            self.film.shots.pop();
+        }
+        Ok(())
+    }
+
     /// Waits for the shot that is being developed. Gives it, and where it starts in the viewport.
     async fn keep_last(&mut self) -> Result<Option<(&mut Shot, [i32; 2])>> {
         let Some((label, developing)) = self.developing.take() else { return Ok(None) };

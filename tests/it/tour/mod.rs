@@ -82,7 +82,7 @@ fn rows_that_only_the_wheel_brings_into_the_dom() {
 fn what_the_wheel_shows_without_scrolling() {
     let pages =
         ["wheel-deck.html", "wheel-fade.html", "wheel-header.html", "wheel-hint.html", "wheel-loop.html"];
-    assert_eq!(assert_all_seen(pages), [6, 3, 6, 2, 3]);
+    assert_eq!(assert_all_seen(pages), [4, 3, 5, 2, 3]);
 }
 
 #[test]
@@ -94,6 +94,21 @@ fn a_wheel_that_only_zooms_or_scrolls_the_page_or_does_nothing_costs_no_view() {
 fn what_waits_for_the_first_input() {
     let pages = ["woken-once.html", "woken-removed.html", "woken-scroll.html", "woken-shown.html"];
     assert_eq!(assert_all_seen(pages), [2, 2, 3, 2]);
+}
+
+#[test]
+fn markup_that_an_input_changes_out_of_sight_fails_nothing() {
+    let project = Project::new();
+    let listen = "onwheel = (event) => (document.body.className = event.deltaY > 0 ? 'down' : 'up');\
+        addEventListener('scroll', () => document.body.append(document.createElement('div')), { once: true })";
+    for (side, script) in [("old", ""), ("new", listen)] {
+        project.write(
+            &format!("{side}/index.html"),
+            format!("<body style='height: 900px'>Top<script>{script}</script>"),
+        );
+    }
+    project.write("parity.toml", "[profiles.small]\nviewport = [480, 400]");
+    project.parity(&["--base-build", "old", "--candidate-build", "new"]).exits(0);
 }
 
 #[test]

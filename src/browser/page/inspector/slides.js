@@ -85,7 +85,7 @@ function followSlides(pane, seen) {
   function* restAfter(turn) {
     const tracker = trackChanges(Infinity);
     try {
-      // Others ignore it for a fixed time. That wait comes after the shot, which may have something brief.
+      // Some sliders ignore the wheel for a fixed time. This wait comes after the shot, so that a brief state is in it.
       if (rests === 1) yield REST;
       turn();
       tracker.take();

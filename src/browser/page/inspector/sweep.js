@@ -126,7 +126,7 @@ function* sweepOneWay(sweep, slides, [axis, ...across], sign) {
       // Some panes keep their rows in place, and write other text into them.
       const isRewritten = !distance && !showsNew && !isWalked && hasNewRows(pane, texts) && (yield* staysAsItIs(pane));
       if (!distance && !showsNew && !isRewritten) break;
-      yield { do: "shoot", name };
+      yield distance || isRewritten ? { do: "shoot", name } : { do: "shoot", name: `${name}, on the wheel`, mayRepeat: true };
       yield* sweep.atEachStop();
       if ((distance || isRewritten) && along === axis) yield* sweepPane(sweep, across);
       travelled += distance;

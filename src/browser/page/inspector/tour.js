@@ -6,7 +6,7 @@
 /* exported beginTour, nextOrder, endTour */
 
 /**
- * @typedef {{ do: "leave" | "rest" | "pass" } | { do: "shoot", name: string } | { do: "frame", owner: number }
+ * @typedef {{ do: "leave" | "rest" | "pass" } | { do: "shoot", name: string, mayRepeat?: boolean } | { do: "frame", owner: number }
  *   | { do: "gap", kind: string, detail: string }} Order see `worker/tour.rs`
  */
 

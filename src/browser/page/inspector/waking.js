@@ -3,11 +3,11 @@
 /* exported wakeWith */
 
 /**
- * Sends an event that moves nothing, and shoots what it brings. Says whether the tree changed at once.
+ * Sends an event that moves nothing, and shoots what it brings.
  * @param {() => void} send
  * @param {(changes: Changes) => boolean} isNews of the changes that came at once
  * @param {string} name
- * @returns {Generator<Order, boolean>}
+ * @returns {Generator<Order, void>}
  */
 function* wakeWith(send, isNews, name) {
   const tracker = trackChanges(Infinity);
@@ -17,12 +17,10 @@ function* wakeWith(send, isNews, name) {
     send();
     const [wasAwaited, changes] = [!pageIgnored("first-input"), tracker.take()];
     const hasChanged = touchedElements(changes).size > 0;
-    if (wasAwaited || (hasChanged && isNews(changes))) {
-      yield LEAVE;
-      yield REST;
-      if (hasChanged || touchedElements(tracker.take()).size) yield { do: "shoot", name };
-    }
-    return hasChanged;
+    if (!wasAwaited && !(hasChanged && isNews(changes))) return;
+    yield LEAVE;
+    yield REST;
+    if (hasChanged || touchedElements(tracker.take()).size) yield { do: "shoot", name: `${name}, after the first input`, mayRepeat: true };
   } finally {
     tracker.stop();
   }

@@ -270,8 +270,8 @@ function* walkThrough(walk, atEachStop) {
     // An event with no move changes nothing, and shows most pages that follow the scroll before the first jump.
     pageIgnored("scroll");
     const send = () => (isPage(walk.element) ? document : walk.element).dispatchEvent(new Event("scroll", { bubbles: isPage(walk.element) }));
-    const hasChanged = yield* wakeWith(send, ({ added }) => isPage(walk.element) && added.size > 0, walk.name);
-    walk.reacts = !pageIgnored("scroll") || hasChanged || reactions.stylesFollowScroll;
+    yield* wakeWith(send, ({ added }) => isPage(walk.element) && added.size > 0, walk.name);
+    walk.reacts = !pageIgnored("scroll") || reactions.stylesFollowScroll;
     if (walk.reacts) reactions.noteFirstShot();
     // Where it stands at its start, that view has been shot.
     let hasMoved = goToStart(walk);
