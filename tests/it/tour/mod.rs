@@ -86,6 +86,11 @@ fn what_the_wheel_shows_without_scrolling() {
 }
 
 #[test]
+fn a_slider_that_passes_over_wheel_events_in_a_row_is_seen_to_its_end() {
+    assert_eq!(assert_seen("wheel-steps.html"), 5);
+}
+
+#[test]
 fn a_wheel_that_only_zooms_or_scrolls_the_page_or_does_nothing_costs_no_view() {
     assert_eq!(assert_all_seen(["wheel-map.html", "wheel-marquee.html", "wheel-smooth.html"]), [1, 1, 3]);
 }

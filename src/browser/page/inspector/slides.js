@@ -1,17 +1,19 @@
 // What a turn of the wheel shows without scrolling anything, such as a slide that fades in or a header.
 /* global AXES, REST, subtreeOf, windowOf, middleOf, elementAt, ancestryOf, holds, isShownWithin, isMasked, lookOf, ownTextOf, withoutNumbers,
-   scrollPosition, trackChanges, touchedElements */
+   scrollPosition, wheelEvents, trackChanges, touchedElements */
 /* exported nothingSeen, followSlides */
 
 /**
  * @typedef {object} Seen what the shots have
- * @property {Set<string | Element>} shown looks and slides
+ * @property {Set<string | Element>} shown looks, slides and the elements that have text
  * @property {Set<Element | undefined>} fronts the slides that lay on top
  *
  * @typedef {ReturnType<typeof followSlides>} Slides
  */
 
-/** A slider ignores the wheel until its animation ends. What changes for longer than this does so by itself. */
+/** Between two turns. Some sliders ignore the wheel for a fixed time. */
+const LEAST_RESTS = 2;
+/** Others ignore it until their animation ends. What changes for longer than this does so by itself. */
 const MOST_RESTS = 4;
 
 /** @returns {Seen} */
@@ -54,6 +56,7 @@ function followSlides(pane, seen) {
     return {
       slides,
       front,
+      texts: steady.filter((element) => original.has(element) && ownTextOf(element).trim()),
       // A map's tiles differ only by numbers, so a zoom shows nothing new.
       looks: steady.map((element) => withoutNumbers(lookOf(element, ownTextOf(element)))),
       // Sorted, since a script may hand the same texts to other elements each time that it draws.
@@ -65,13 +68,13 @@ function followSlides(pane, seen) {
   let [before, home] = [now, now];
   /** @type {Set<string>} */
   const scenes = new Set();
-  /** Since the last turn. */
-  let rests = 0;
+  /** The rests since the last turn, and how many wheel events there had been by then. */
+  let [rests, eventsSent] = [LEAST_RESTS, wheelEvents.sent];
 
   /** Notes what shows, and says whether any of it does so for the first time. */
   const showsNew = () => {
     const known = seen.shown.size + seen.fronts.size;
-    for (const shown of [...now.slides, ...now.looks]) seen.shown.add(shown);
+    for (const shown of [...now.slides, ...now.texts, ...now.looks]) seen.shown.add(shown);
     seen.fronts.add(now.front);
     return seen.shown.size + seen.fronts.size > known;
   };
@@ -85,9 +88,10 @@ function followSlides(pane, seen) {
   function* restAfter(turn) {
     const tracker = trackChanges(Infinity);
     try {
-      // Some sliders ignore the wheel for a fixed time. This wait comes after the shot, so that a brief state is in it.
-      if (rests === 1) yield REST;
+      // This wait comes after the shot, so that a brief state is in it. Asking a box whether it listens starts it anew.
+      for (let waited = eventsSent === wheelEvents.sent ? rests : 0; waited < LEAST_RESTS; waited++) yield REST;
       turn();
+      eventsSent = wheelEvents.sent;
       tracker.take();
       /** @type {Element[]} */
       let moving = [];

@@ -1,12 +1,13 @@
 // Finds the scripts that listen for the wheel, as custom scrollbars, code editors and sliders do, and sends it to them.
 /* global AXES, pageIgnored, isPage, windowOf, scrollRange, scrollsAlong, viewportBox, spans, holds, elementAt, ancestryOf, surveyed */
-/* exported LEAST_MOVE, overflows, middleOf, sendWheel, wheelTarget, isWheelHeard, takesWheel */
+/* exported LEAST_MOVE, wheelEvents, overflows, middleOf, sendWheel, wheelTarget, isWheelHeard, takesWheel */
 
 const LEAST_PANE = 32;
 /** In pixels. Less is a border or a rail that sticks out, and some of those creep on without end. */
 const LEAST_MOVE = 4;
 /** @type {WeakMap<Element, Element>} the content that listens in a pane's place */
 const wheelListeners = new WeakMap();
+const wheelEvents = { sent: 0 };
 
 /**
  * @param {Element} pane
@@ -30,6 +31,7 @@ function middleOf(pane) {
  * @param {boolean} bubbles
  */
 function sendWheel(target, { x, y }, [deltaX, deltaY], bubbles) {
+  wheelEvents.sent++;
   const legacy = { wheelDeltaX: -deltaX, wheelDeltaY: -deltaY };
   const place = { clientX: x, clientY: y, view: window };
   return target.dispatchEvent(new WheelEvent("wheel", { deltaX, deltaY, ...legacy, ...place, bubbles, cancelable: true, composed: true }));
@@ -84,7 +86,8 @@ function takesWheel(pane) {
   if (!AXES.some((axis) => overflows(pane, axis))) return false;
   const content = contentAtMiddle(pane).find(hasOwnListener);
   if (content) wheelListeners.set(pane, content);
-  if (content || !isHeard(pane, true)) return Boolean(content);
-  const fillsScreen = AXES.every((axis) => isPage(pane) || spans(pane, viewportBox(), axis));
-  return fillsScreen || !isHeard(document.body, true);
+  if (content) return true;
+  if (AXES.every((axis) => isPage(pane) || spans(pane, viewportBox(), axis))) return isHeard(pane, true);
+  // The page is asked first, since a listener may pass over all but the first of several events.
+  return !isHeard(document.body, true) && isHeard(pane, true);
 }
