@@ -70,9 +70,16 @@ pub struct Channels {
     pub realm_script: String,
     pub profile: Profile,
     /// The addresses that frames are about to leave for, until one of them begins to.
-    pub leaving: Vec<(String, Instant)>,
+    pub leaving: Vec<Departure>,
     pub inspector: Outbox,
     pub embedder: Outbox,
+}
+
+pub struct Departure {
+    pub url: String,
+    pub since: Instant,
+    /// The inspector's word that it has begun comes on another socket, and may be read before it is listed.
+    pub is_answered: bool,
 }
 
 impl Channels {

@@ -14,7 +14,7 @@ use tokio::{
 };
 
 use super::{
-    channels::{Channels, Outbox},
+    channels::{Channels, Departure, Outbox},
     embedder::messages::{Message, News, Settings},
     page::Page,
     wire::{self, Received},
@@ -119,7 +119,7 @@ impl State {
         let is_known =
             |popup: &u64| self.pages.iter().any(|page| page.id.view() == *popup && !page.frames.is_empty());
         !self.popups.iter().all(is_known)
-            || self.channels.leaving.iter().any(|(_, since)| since.elapsed() < PATIENCE)
+            || self.channels.leaving.iter().any(|departure| departure.since.elapsed() < PATIENCE)
     }
 
     /// What is under way for the whole context, and not for one page.
@@ -138,7 +138,10 @@ impl State {
                     Message::DialogAnswer { accept: answer.accept, text: answer.text.unwrap_or(default) };
                 channels.embedder.send_line(&reply);
             }
-            News::Leaving { url } => channels.leaving.push((url, Instant::now())),
+            News::Leaving { url } => {
+                channels.leaving.push(Departure { url, since: Instant::now(), is_answered: false })
+            }
+            News::Answered => channels.leaving.iter_mut().for_each(|departure| departure.is_answered = true),
             News::Closed { page } => {
                 self.popups.retain(|popup| *popup != page);
                 if !self.pages.iter().any(|known| known.id.view() == page && known.taken) {
@@ -151,7 +154,7 @@ impl State {
             }
             News::DownloadExpected { url } => self.downloads.expect(&url),
             News::DownloadStarted { id, url } => {
-                if let Some(index) = channels.leaving.iter().position(|(asked, _)| *asked == url) {
+                if let Some(index) = channels.leaving.iter().position(|departure| departure.url == url) {
                     channels.leaving.remove(index);
                 }
                 self.downloads.begin(&id.to_string(), &url, &url);

@@ -151,8 +151,11 @@ impl WebkitContext {
     async fn report_stalled_navigations(&self) {
         let (stalled, answers) = {
             let State { pages, channels, .. } = &mut *self.connection.lock();
-            let stalled: Vec<_> =
-                channels.leaving.extract_if(.., |(_, since)| since.elapsed() >= queue::PATIENCE).collect();
+            let overdue =
+                channels.leaving.extract_if(.., |departure| departure.since.elapsed() >= queue::PATIENCE);
+            let stalled = Vec::from_iter(
+                overdue.filter(|departure| !departure.is_answered).map(|departure| departure.url),
+            );
             let mut answers = Vec::new();
             for page in pages.iter().filter(|_| !stalled.is_empty()) {
                 for ((frame, _), realm) in page.realms.iter().filter(|((_, world), _)| *world == World::Main)
@@ -165,7 +168,7 @@ impl WebkitContext {
         };
         let answers = futures::future::join_all(answers).await;
         let is_reached = |url: &str| answers.iter().flatten().any(|answer| answer["result"]["value"] == url);
-        for (url, _) in stalled.iter().filter(|(url, _)| !is_reached(url)) {
+        for url in stalled.iter().filter(|url| !is_reached(url)) {
             self.connection.lock().channels.witness.gap(queue::stalled(&without_random_id(url)));
         }
     }

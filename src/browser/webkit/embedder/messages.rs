@@ -81,6 +81,8 @@ pub enum News {
     Leaving {
         url: String,
     },
+    /// A frame has the response to its navigation, and does not save it.
+    Answered,
     Opened {
         page: u64,
         url: String,

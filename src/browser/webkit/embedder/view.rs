@@ -189,6 +189,7 @@ unsafe extern "C" fn decide_policy(view: Object, decision: Object, kind: i32) ->
                 c!(webkit_policy_decision_download(decision));
                 return HANDLED;
             }
+            RESPONSE => tell(&News::Answered),
             _ => {}
         }
     }
