@@ -152,6 +152,8 @@ pub enum Request {
     Launch(Profile),
     /// Goes on to another static build.
     Serve(Site),
+    /// Goes back to the static build that it served before this one.
+    ServePrevious,
     /// Starts the app as for this job, and serves it at `SOCKET`. The worker takes no further request, and replies
     /// once more if the app fails.
     Host(Box<Job>),

@@ -100,16 +100,12 @@ impl<'a> Testbed<'a> {
         let migrator = Migrator { workspace, now: config::now(&plan), publish };
         let [old_data, new_data] = migrator.data_of_sides(&sides, report.seed.map(|_| seed.data.clone()))?;
         let [old, new] = &sides;
-        let pools = [(old, old_data), (new, new_data)].map(|(side, data)| {
-            Pool::new(
-                &workspace.host,
-                App {
-                    data,
-                    checks: checks.as_ref().filter(|_| has_helpers).map(|checks| checks.files.clone()),
-                    ..side.app.clone()
-                },
-            )
+        let apps = [(old, old_data), (new, new_data)].map(|(side, data)| App {
+            data,
+            checks: checks.as_ref().filter(|_| has_helpers).map(|checks| checks.files.clone()),
+            ..side.app.clone()
         });
+        let pools = Pool::of_sides(&workspace.host, apps);
         Ok(Self { workspace, sides, plan, pools, jobs, seed, checks, committed_plan })
     }
 

@@ -80,7 +80,7 @@ pub async fn serve() -> Result<()> {
     if let Some(filter) = &setup.log {
         crate::log::start(filter, || parent::LogLines)?;
     }
-    let mut worker = Worker { gateway: Gateway::start().await?, browser: None, setup };
+    let mut worker = Worker { gateway: Gateway::start().await?, browser: None, setup, previous: None };
     while let Some(line) = lines.next_line().await? {
         let reply = worker.answer(serde_json::from_str(&line)?).await;
         parent::send(&reply.unwrap_or_else(|error| Reply::Failed { reason: format!("{error:#}") }))?;
@@ -90,6 +90,8 @@ pub async fn serve() -> Result<()> {
 
 struct Worker {
     setup: Arc<Setup>,
+    /// What it had before it went on to this build.
+    previous: Option<Arc<Setup>>,
     gateway: Gateway,
     browser: Option<Box<dyn Browser>>,
 }
@@ -115,7 +117,13 @@ impl Worker {
                 Reply::Ready
             }),
             Request::Serve(site) => {
+                self.previous = Some(self.setup.clone());
                 Arc::make_mut(&mut self.setup).site = site;
+                Ok(Reply::Ready)
+            }
+            Request::ServePrevious => {
+                let previous = self.previous.as_mut().context("the worker has served no other build")?;
+                std::mem::swap(&mut self.setup, previous);
                 Ok(Reply::Ready)
             }
             Request::Host(job) => {

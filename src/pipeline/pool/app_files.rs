@@ -1,6 +1,9 @@
 //! An app's files, each unpacked once at most, which each of its workers sees read-only.
 
-use std::{collections::BTreeSet, sync::Mutex};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, Mutex},
+};
 
 use anyhow::{Result, bail, ensure};
 use camino::Utf8PathBuf;
@@ -20,42 +23,63 @@ use crate::{
 pub struct AppFiles {
     /// With paths as the host knows them.
     site: Site,
-    build: Utf8PathBuf,
     checks: Option<Utf8PathBuf>,
-    files: Utf8PathBuf,
     servable: BTreeSet<Digest>,
+    folder: Arc<AppFolder>,
+}
+
+/// Apps that run no command share one, so that a worker can go from one of them to another.
+pub struct AppFolder {
+    build: Utf8PathBuf,
+    /// Holds each file in `provided` under its digest.
+    files: Utf8PathBuf,
     provided: Mutex<BTreeSet<Digest>>,
-    _folder: Folder,
+    root: Folder,
+}
+
+impl AppFolder {
+    pub fn new(host: &Host, build: &Tree) -> Result<Self> {
+        let root = host.sandbox.folder("app")?;
+        let (build, files) =
+            (unpack(host, &root, "build", build)?, unpack(host, &root, "files", &Tree::default())?);
+        Ok(Self { build, files, provided: Mutex::default(), root })
+    }
+}
+
+fn unpack(host: &Host, folder: &Folder, name: &str, tree: &Tree) -> Result<Utf8PathBuf> {
+    let path = folder.join(name);
+    std::fs::create_dir(&path)?;
+    host.unpack(tree, &path)?;
+    Ok(path)
 }
 
 impl AppFiles {
     pub fn new(host: &Host, app: &App) -> Result<Self> {
-        let folder = host.sandbox.folder("app")?;
-        let unpack = |name: &str, tree: &Tree| -> Result<Utf8PathBuf> {
-            let path = folder.join(name);
-            std::fs::create_dir(&path)?;
-            host.unpack(tree, &path)?;
-            Ok(path)
+        let folder = match app.runs_commands() {
+            true => Arc::new(AppFolder::new(host, &app.build)?),
+            false => host.folder_of_static_builds()?,
         };
-        let nothing = Tree::default();
-        let build = unpack("build", if app.runs_commands() { &app.build } else { &nothing })?;
+        let unpack = |name, tree| unpack(host, &folder.root, name, tree);
         let site = match &app.serve {
             Serve::Static(routing) => {
                 Site::Static { files: app.build.servable()?.files, routing: routing.clone() }
             }
             Serve::Server(recipe) => Site::Server {
                 recipe: recipe.clone(),
-                root: if app.root == app.build { build.clone() } else { unpack("source", &app.root)? },
+                root: if app.root == app.build { folder.build.clone() } else { unpack("source", &app.root)? },
                 data: app.data.as_ref().map(|data| unpack("seed", data)).transpose()?,
             },
         };
         let checks = app.checks.as_ref().map(|checks| unpack("checks", checks)).transpose()?;
-        let files = unpack("files", &nothing)?;
         let servable = match &site {
             Site::Static { files, .. } => files.values().copied().collect(),
             Site::Server { .. } => BTreeSet::new(),
         };
-        Ok(Self { site, build, checks, files, servable, provided: Mutex::default(), _folder: folder })
+        Ok(Self { site, checks, servable, folder })
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.site
     }
 
     /// Goes on to another static build, and gives it as workers know it.
@@ -69,9 +93,9 @@ impl AppFiles {
 
     /// Puts a file where workers find it, those that already run included.
     pub fn provide(&self, store: &Store, file: Digest) -> Result<()> {
-        let mut provided = lock(&self.provided);
+        let mut provided = lock(&self.folder.provided);
         if !provided.contains(&file) {
-            store.copy_to(file, self.files.join(file.to_string()))?;
+            store.copy_to(file, self.folder.files.join(file.to_string()))?;
             provided.insert(file);
         }
         Ok(())
@@ -92,9 +116,9 @@ impl AppFiles {
         Setup {
             tools: sandbox.runtime().tools().clone(),
             site,
-            build: cell.read("build", &self.build),
+            build: cell.read("build", &self.folder.build),
             checks: self.checks.as_ref().map(|checks| cell.read("checks", checks)),
-            files: cell.read("files", &self.files),
+            files: cell.read("files", &self.folder.files),
             scratch: cell.write("scratch", scratch),
             sandboxed: sandbox.isolated(),
             log: crate::log::filter().map(Into::into),

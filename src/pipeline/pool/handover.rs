@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 
-use super::{App, Pool, app_files::AppFiles, lock, worker::Worker};
+use super::{App, Host, Pool, app_files::AppFiles, lock, worker::Worker};
 use crate::model::protocol::{Reply, Request};
 
 /// The workers come first, so that they have ended before their files go.
@@ -17,7 +17,27 @@ pub(super) struct Crew {
     app: App,
 }
 
-impl Pool<'_> {
+impl<'a> Pool<'a> {
+    /// One for each side. Starting a browser costs more than a capture, so they take each other's idle workers where
+    /// they may. Under `--watch` each keeps its own, for the next run.
+    pub fn of_sides(host: &'a Host, apps: [App; 2]) -> [Self; 2] {
+        let may_share = host.session.is_none() && !apps.iter().any(App::runs_commands);
+        let [mut one, mut other] = apps.map(|app| Self::new(host, app));
+        if may_share {
+            (one.partners, other.partners) = (Some(other.idle.clone()), Some(one.idle.clone()));
+        }
+        [one, other]
+    }
+
+    /// Takes an idle worker from the other side, unless it holds a page open for that side.
+    pub(super) fn borrow_worker(&self, is_fit: impl Fn(&Worker) -> bool) -> Result<Option<Worker>> {
+        let is_free = |worker: &mut Worker| worker.rehearsed().is_none() && is_fit(worker);
+        let free = self.partners.as_ref().and_then(|idle| lock(idle).extract_if(.., is_free).next());
+        let Some(mut worker) = free else { return Ok(None) };
+        let has_changed = worker.change_sides(self.files()?.site(), self.with_grace(Duration::ZERO));
+        Ok(has_changed.then_some(worker))
+    }
+
     /// Takes the other pool's workers, unless this one has begun to work.
     pub fn inherit(&self, other: Pool) -> Result<()> {
         let has_begun = lock(&self.files).is_some();

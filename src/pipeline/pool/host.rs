@@ -14,14 +14,14 @@ use std::{
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
 
-use super::{NoEngine, Session, Superseded, lock};
+use super::{NoEngine, Session, Superseded, app_files::AppFolder, lock};
 use crate::{
     model::{profile::Engine, tree::Tree},
     sandbox::{Folder, Sandbox},
     store::Store,
 };
 
-/// Each job at once keeps a worker on either side, with its browser and its app.
+/// Each job at once may keep a worker on either side, with its browser and its app.
 const BYTES_FOR_A_JOB: u64 = 1 << 30;
 
 pub struct Host {
@@ -35,6 +35,7 @@ pub struct Host {
     warnings: Mutex<BTreeSet<String>>,
     /// Holds each file that has been unpacked for a worker.
     unpacked: Mutex<Option<Folder>>,
+    static_builds: Mutex<Option<Arc<AppFolder>>>,
     dismissals: Mutex<Vec<JoinHandle<()>>>,
 }
 
@@ -54,6 +55,7 @@ impl Host {
             finished: Condvar::new(),
             warnings: Mutex::default(),
             unpacked: Mutex::default(),
+            static_builds: Mutex::default(),
             dismissals: Mutex::default(),
         }
     }
@@ -79,6 +81,14 @@ impl Host {
             None => unpacked.insert(self.sandbox.folder("shared")?),
         };
         self.store.unpack_shared(tree, folder.as_ref(), shared.as_std_path())
+    }
+
+    pub(super) fn folder_of_static_builds(&self) -> Result<Arc<AppFolder>> {
+        let mut folder = lock(&self.static_builds);
+        Ok(match &*folder {
+            Some(folder) => folder.clone(),
+            None => folder.insert(Arc::new(AppFolder::new(self, &Tree::default())?)).clone(),
+        })
     }
 
     /// Says how to get an engine that the runtime lacks.

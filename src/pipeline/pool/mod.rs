@@ -79,11 +79,15 @@ impl fmt::Display for NoEngine {
 
 impl std::error::Error for NoEngine {}
 
+type Idle = Arc<Mutex<Vec<Worker>>>;
+
 /// The workers of one app. Threads can share it, and dropping it ends them.
 pub struct Pool<'a> {
     pub host: &'a Host,
     app: App,
-    idle: Mutex<Vec<Worker>>,
+    idle: Idle,
+    /// The other side's, if a worker may go from one side to the other.
+    partners: Option<Idle>,
     files: Mutex<Option<Arc<AppFiles>>>,
     /// Held while a browser starts ahead of its job, which then waits for that one.
     warming_up: Mutex<()>,
@@ -97,7 +101,8 @@ impl<'a> Pool<'a> {
         Self {
             host,
             app,
-            idle: Mutex::default(),
+            idle: Idle::default(),
+            partners: None,
             files: Mutex::default(),
             warming_up: Mutex::default(),
             place: OnceLock::new(),
@@ -223,13 +228,17 @@ impl<'a> Pool<'a> {
             let (last, wanted) = worker.last_profile().zip(job.map(|job| &job.profile))?;
             Some((last.engine == wanted.engine, last.touch == wanted.touch, last == wanted))
         };
+        let has_browser = |worker: &Worker| matches!(likeness(worker), Some((true, true, _)));
         drop(lock(&self.warming_up));
+        if !lock(&self.idle).iter().any(has_browser)
+            && let Some(worker) = self.borrow_worker(has_browser)?
+        {
+            return Ok(worker);
+        }
         let mut all = lock(&self.idle);
         let has_room = all.len() < self.host.workers_worth_keeping();
-        let is_kept_as_it_is = |worker: &Worker| {
-            has_room
-                && likeness(worker).is_some_and(|(same_engine, same_touch, _)| !(same_engine && same_touch))
-        };
+        let is_kept_as_it_is =
+            |worker: &Worker| has_room && likeness(worker).is_some() && !has_browser(worker);
         let rank = |worker: &Worker| {
             let has_rehearsed =
                 worker.rehearsed().zip(job).is_some_and(|(done, job)| *done == job.without_directions());

@@ -23,7 +23,7 @@ use crate::{
         job::Job,
         outcome::Outcome,
         profile::Profile,
-        protocol::{Reply, Request, SOCKET, Setup},
+        protocol::{Reply, Request, SOCKET, Setup, Site},
         tree::Tree,
     },
     sandbox::{self, Cell, Folder, Process, Sandbox, frozen_clock},
@@ -41,6 +41,7 @@ pub struct Worker {
     last_profile: Option<Profile>,
     /// The job that its last request was to rehearse.
     rehearsed: Option<Job>,
+    knows_both_sides: bool,
     _cell: Cell,
 }
 
@@ -57,6 +58,7 @@ impl Worker {
             scratch,
             last_profile: None,
             rehearsed: None,
+            knows_both_sides: false,
             _cell: cell,
         })
     }
@@ -93,6 +95,16 @@ impl Worker {
             ensure!(!hung, "the worker gave no answer in {}", humantime::format_duration(limit));
             reply.context("the worker ended before it answered; it may have run out of memory")
         })
+    }
+
+    /// Has it serve the other side's build. If that fails, it is of no more use.
+    pub fn change_sides(&mut self, site: &Site, limit: Duration) -> bool {
+        // The listing of a build can be long, so it is sent once.
+        let request = match std::mem::replace(&mut self.knows_both_sides, true) {
+            true => Request::ServePrevious,
+            false => Request::Serve(site.clone()),
+        };
+        matches!(self.ask(&request, limit, |_| false), Ok(Reply::Ready))
     }
 
     /// The second reply to `Request::Host`, however long it takes.
