@@ -107,6 +107,11 @@ pub trait Window: Send + Sync {
     /// The page's `fetch` and `XMLHttpRequest` calls, streams and media don't count.
     fn loading(&self) -> Vec<String>;
 
+    /// Returns when one of those ends, if the engine tells. It only cuts a wait short.
+    async fn end_of_a_load(&self) {
+        std::future::pending().await
+    }
+
     /// Whether `loading` misses nothing. If it may, the page scripts also ask the document.
     fn knows_all_loading(&self) -> bool {
         false

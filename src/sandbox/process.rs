@@ -4,6 +4,7 @@ use std::{
     collections::VecDeque,
     env,
     ffi::OsString,
+    fs,
     io::{self, PipeReader, Read},
     sync::{Arc, Mutex, PoisonError},
     thread::{self, JoinHandle},
@@ -12,7 +13,10 @@ use std::{
 
 use anyhow::{Context, Result};
 use duct::{Expression, Handle};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::{
+    process::{Pid, Signal, kill_process},
+    thread::{CpuSet, sched_setaffinity},
+};
 
 use super::{interrupt, reaper};
 
@@ -79,6 +83,18 @@ impl Process {
     pub(super) fn descendants(&self) -> Vec<Pid> {
         let reapers = self.reaper.pids().into_iter().filter_map(|id| Pid::from_raw(id as i32));
         reapers.flat_map(|id| reaper::descendants(id).unwrap_or_default()).collect()
+    }
+
+    /// Keeps each thread of theirs, and each that those start, to these cores. One that is missed only costs time.
+    pub fn run_on(&self, cores: &[usize]) {
+        let mut set = CpuSet::new();
+        cores.iter().for_each(|core| set.set(*core));
+        let listings = self.descendants().into_iter().flat_map(|id| fs::read_dir(format!("/proc/{id}/task")));
+        for thread in listings.flatten().flatten() {
+            if let Some(id) = thread.file_name().to_str().and_then(|id| Pid::from_raw(id.parse().ok()?)) {
+                let _ = sched_setaffinity(Some(id), &set);
+            }
+        }
     }
 
     /// The end of what it has printed. It is complete after `stop`, or a `wait` that gave a code.

@@ -189,7 +189,7 @@ impl Store {
         self.refused.store(true, Relaxed);
         if self.borrowed.has(digest) {
             self.borrowed.stop();
-            return anyhow!("a large file of the project changed while parity was reading it: run it again");
+            return anyhow!("a file of the project changed while parity was reading it: run it again");
         }
         self.wary.store(true, Relaxed);
         let _ = fs::remove_file(self.entry("blobs", digest));

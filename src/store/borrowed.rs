@@ -1,7 +1,8 @@
-//! Large files of the user's, which are hashed where they are and not copied into the store.
+//! Files of the user's that are hashed where they are and not copied into the store.
 //!
-//! A database dump or a video in the working tree may change on every run, and be read by nothing. If
-//! something does read one, it is checked against its digest as any blob is.
+//! A database dump or a video in the working tree may change on every run, and be read by nothing. A built folder may
+//! hold thousands of icons that no page shows. If something does read one, it is checked against its digest as any
+//! blob is.
 
 use std::{
     collections::HashMap,
@@ -20,7 +21,7 @@ use super::{Store, blobs::measure, locked};
 use crate::model::{Digest, tree::Blob};
 
 /// Smaller files are copied, so that saving one during a run doesn't disturb the run.
-const SMALLEST: u64 = 4 << 20;
+pub(super) const SMALLEST: u64 = 4 << 20;
 
 #[derive(Default)]
 pub(super) struct Borrowed {
@@ -53,10 +54,16 @@ impl Borrowed {
     }
 }
 
+/// A later run compares such a file by its digest alone.
+pub(super) fn is_media(path: &Path) -> bool {
+    let kind = mime_guess::from_path(path).first();
+    kind.is_some_and(|kind| ["image", "font", "video", "audio"].contains(&kind.type_().as_str()))
+}
+
 impl Store {
     /// The same as `put_file`, for a file that is expected to stay where it is until this process ends.
-    pub(super) fn borrow_file(&self, path: &Path, size: u64) -> Result<Blob> {
-        if size < SMALLEST || self.borrowed.stopped.load(Relaxed) {
+    pub(super) fn borrow_file(&self, path: &Path) -> Result<Blob> {
+        if self.borrowed.stopped.load(Relaxed) {
             return self.put_file(path);
         }
         let blob = File::open(path).and_then(measure);

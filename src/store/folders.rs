@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use walkdir::WalkDir;
 
-use super::{Store, cannot_write, compressed};
+use super::{Store, borrowed, cannot_write, compressed};
 use crate::model::{
     Digest,
     tree::{Blob, Entries, Entry, Tree, folders_above},
@@ -42,14 +42,18 @@ impl Store {
     }
 
     /// Takes in a folder of the user's, less each file or folder in it for whose whole path `skip` holds.
-    /// Large files are borrowed, so the folder must outlast the run.
+    /// Large files and media are borrowed, so the folder must outlast the run.
     pub fn borrow_folder(&self, folder: &Path, skip: impl Fn(&Path) -> bool) -> Result<Tree> {
-        read_folder(folder, skip, |path, about| self.borrow_entry(path, about))
+        read_folder(folder, skip, |path, about| match borrowed::is_media(path) {
+            true => read_entry(path, about, || self.borrow_file(path)),
+            false => self.borrow_entry(path, about),
+        })
     }
 
-    /// Takes in one path of the user's, as `borrow_folder` does.
+    /// Takes in one path of the user's. A large file is borrowed.
     pub fn borrow_entry(&self, path: &Path, about: &fs::Metadata) -> Result<Option<Entry>> {
-        read_entry(path, about, || self.borrow_file(path, about.len()))
+        let is_large = about.len() >= borrowed::SMALLEST;
+        read_entry(path, about, || if is_large { self.borrow_file(path) } else { self.put_file(path) })
     }
 
     fn put_entry(&self, path: &Path, about: &fs::Metadata) -> Result<Option<Entry>> {

@@ -50,6 +50,10 @@ impl ClipboardPage {
         Items::parse(self.evaluate("readClipboard()").await?)
     }
 
+    pub async fn clear(&self) -> Result<()> {
+        self.evaluate("navigator.clipboard.writeText('')").await.map(drop)
+    }
+
     /// Replaces all that it holds. Gives what it then holds, which also shows that the writing is done.
     pub async fn write(&self, text: &str) -> Result<Items> {
         self.evaluate(&format!("navigator.clipboard.writeText({})", json!(text))).await?;

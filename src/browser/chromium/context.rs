@@ -81,7 +81,7 @@ impl ChromiumContext {
             "Browser.grantPermissions",
             json!({ "permissions": PERMISSIONS, "browserContextId": id }),
         );
-        clipboard.write("").await?;
+        clipboard.clear().await?;
         Ok(Self {
             root: root.clone(),
             id,

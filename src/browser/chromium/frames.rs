@@ -15,6 +15,7 @@ use crate::browser::{Fault, Result};
 
 const BEGIN_FRAME: &str = "HeadlessExperimental.beginFrame";
 const TICK: Duration = Duration::from_millis(16);
+const LONG_TICK: Duration = Duration::from_millis(250);
 /// A wait for frames takes no more than these, unless the page is busy. Then they come ever more slowly.
 const FRAMES_AT_ONCE: u32 = 4;
 const SLOWING: Duration = Duration::from_millis(1);
@@ -41,9 +42,14 @@ impl Frames {
         self.draw_until(answer, |count| TICK.min(SLOWING * (count + 1).saturating_sub(FRAMES_AT_ONCE))).await
     }
 
-    /// Awaits any other call. One that takes long may be waiting for frames too, and gets them at a screen's pace.
+    /// Awaits a call that runs the page's code. One that takes long may be waiting for frames too, and gets them at a screen's pace.
     pub async fn on_ticks_until<T>(&self, answer: impl Future<Output = T>) -> T {
         self.draw_until(answer, |_| TICK).await
+    }
+
+    /// Awaits a call that asks for no frames. It gets a few all the same, in case the page is held up by one.
+    pub async fn seldom_until<T>(&self, answer: impl Future<Output = T>) -> T {
+        self.draw_until(answer, |_| LONG_TICK).await
     }
 
     async fn draw_until<T>(&self, answer: impl Future<Output = T>, pause_after: fn(u32) -> Duration) -> T {

@@ -1,8 +1,9 @@
 //! Reads a page's requests and navigations from DevTools events, for its queue and its downloads.
 
-use std::{collections::HashMap, time::Instant};
+use std::{collections::HashMap, sync::Arc, time::Instant};
 
 use serde_json::{Value, json};
+use tokio::sync::Notify;
 
 use crate::browser::{
     downloads::Downloads,
@@ -43,6 +44,7 @@ pub fn answer_at_once(paused: &Value) -> Option<(&'static str, Value)> {
 #[derive(Default)]
 pub struct Network {
     pub queue: Queue,
+    pub load_ended: Arc<Notify>,
     /// The address of each answered navigation that has shown no document yet and may be a download.
     undisplayed: HashMap<String, String>,
 }
@@ -87,6 +89,7 @@ impl Network {
                     downloads.expect(&url);
                 }
                 self.queue.finish(id);
+                self.load_ended.notify_waiters();
             }
             "Page.frameRequestedNavigation" if params["disposition"] == "currentTab" => {
                 let url = text(&params["url"]);

@@ -175,7 +175,11 @@ impl Window for ChromiumWindow {
     }
 
     async fn evaluate(&self, frame: &FrameId, world: World, expression: &str) -> Result<Value> {
-        self.frames.on_ticks_until(self.value(frame, world, expression)).await
+        let answer = self.value(frame, world, expression);
+        match world {
+            World::Main => self.frames.on_ticks_until(answer).await,
+            World::Isolated => self.frames.seldom_until(answer).await,
+        }
     }
 
     async fn evaluate_drawing(&self, frame: &FrameId, expression: &str) -> Result<Value> {
@@ -190,6 +194,13 @@ impl Window for ChromiumWindow {
             self.page.with(|page| page.network.queue.loading(Instant::now())).unwrap_or_default();
         loading.extend(lock(&self.page.targets).downloads.loading());
         loading
+    }
+
+    async fn end_of_a_load(&self) {
+        let Ok(ended) = self.page.with(|page| page.network.load_ended.clone()) else {
+            return std::future::pending().await;
+        };
+        ended.notified().await;
     }
 
     fn knows_all_loading(&self) -> bool {

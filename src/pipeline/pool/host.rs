@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
 
-use super::{NoEngine, Session, Superseded, app_files::AppFolder, lock};
+use super::{NoEngine, Session, Superseded, app_files::AppFolder, cores::Cores, lock};
 use crate::{
     model::{profile::Engine, tree::Tree},
     sandbox::{Folder, Sandbox},
@@ -30,6 +30,7 @@ pub struct Host {
     /// Under `--watch`.
     pub session: Option<Arc<Session>>,
     jobs: usize,
+    pub(super) cores: Cores,
     running: Mutex<usize>,
     finished: Condvar,
     warnings: Mutex<BTreeSet<String>>,
@@ -51,6 +52,7 @@ impl Host {
             sandbox,
             session: None,
             jobs,
+            cores: Cores::of_this_process(),
             running: Mutex::new(0),
             finished: Condvar::new(),
             warnings: Mutex::default(),
@@ -108,8 +110,9 @@ impl Host {
         let next = AtomicUsize::new(0);
         let done = Mutex::new(Vec::new());
         thread::scope(|scope| {
-            for _ in 0..self.jobs.min(items.len()) {
+            for lane in Vec::from_iter((0..self.jobs.min(items.len())).map(|_| self.cores.lane())) {
                 scope.spawn(|| {
+                    let _lane = lane;
                     loop {
                         let index = next.fetch_add(1, Ordering::Relaxed);
                         let Some(item) = items.get(index) else { break };

@@ -8,6 +8,7 @@
 
 mod ahead;
 mod app_files;
+mod cores;
 mod handover;
 mod host;
 mod hosting;
@@ -134,6 +135,8 @@ impl<'a> Pool<'a> {
         let (files, store) = (self.files()?, &self.host.store);
         job.files.values().try_for_each(|file| files.provide(store, *file))?;
         let mut worker = self.worker(Some(job))?;
+        // A command could count its cores, and the count would vary.
+        let _seat = (!self.app.runs_commands()).then(|| self.host.cores.seat(&worker.placement));
         let answer = match self.ask(&mut worker, &Request::Capture(Box::new(job.clone())), time_limit(job))? {
             Ok(Reply::Captured(outcome)) => {
                 worker.take_blobs(store, job, &outcome)?;

@@ -5,7 +5,10 @@ use std::{
     fs,
     io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write},
     os::{fd::AsRawFd, unix::fs::FileTypeExt},
-    sync::mpsc::{self, RecvTimeoutError},
+    sync::{
+        Arc,
+        mpsc::{self, RecvTimeoutError},
+    },
     thread,
     time::Duration,
 };
@@ -15,7 +18,7 @@ use camino::Utf8PathBuf;
 use rustix::fs::{Mode, OFlags};
 use serde::Serialize;
 
-use super::app_files::AppFiles;
+use super::{app_files::AppFiles, cores::Placement};
 use crate::{
     compare::visible,
     model::{
@@ -32,7 +35,8 @@ use crate::{
 
 /// The process comes first, so that it has ended before its folders go.
 pub struct Worker {
-    process: Process,
+    process: Arc<Process>,
+    pub placement: Arc<Placement>,
     input: PipeWriter,
     output: BufReader<PipeReader>,
     /// Goes with the first request, under that request's time limit.
@@ -50,7 +54,9 @@ impl Worker {
         let (mut cell, scratch) = (sandbox.cell()?, sandbox.folder("w")?);
         let setup = Some(files.mount(sandbox, &mut cell, &scratch));
         let sandbox::Worker { input, output, process } = cell.worker()?;
+        let process = Arc::new(process);
         Ok(Self {
+            placement: Placement::new(&process),
             process,
             input,
             output: BufReader::new(output),

@@ -216,7 +216,7 @@ impl Scheduler {
             self.extend_for_new_document(stretch);
         }
         if !is_whole {
-            tokio::time::sleep(POLL).await;
+            _ = tokio::time::timeout(POLL, windows.current().end_of_a_load()).await;
             return Ok(None);
         }
         let is_stale = begun != self.requests.begun()
