@@ -4,7 +4,8 @@
 # install_while_compiling "PURPOSE..." CARGO_ARGUMENT...
 # Downloading and compiling wait on different things, so they run side by side.
 install_while_compiling() {
-  local purposes compiling
+  # `compiling` is global, since the trap runs after a failure has ended this function.
+  local purposes
   read -ra purposes <<<"$1"
   shift
   scripts/install compiler

@@ -91,6 +91,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    keep_freed_memory();
     let cli = Cli::parse();
     let verdict = start_log(cli.verbose).and_then(|()| execute(cli.command.unwrap_or(Command::Run(cli.run))));
     let verdict = verdict.unwrap_or_else(|error| {
@@ -99,6 +100,17 @@ pub fn main() -> ExitCode {
         Verdict::Error
     });
     ExitCode::from(verdict.exit_code())
+}
+
+/// By default the C library hands a decoded screenshot's memory back to the kernel, and has each page of the next one
+/// faulted in. That takes longer than the decoding.
+fn keep_freed_memory() {
+    const MEBIBYTE: i32 = 1 << 20;
+    // SAFETY: these only set two limits, before any other thread has started.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 * MEBIBYTE);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 32 * MEBIBYTE);
+    }
 }
 
 fn start_log(verbose: bool) -> Result<()> {

@@ -1,7 +1,7 @@
 //! A started command with all its descendants: its time limit, its last output, and its end.
 
 use std::{
-    collections::VecDeque,
+    collections::{HashSet, VecDeque},
     env,
     ffi::OsString,
     fs,
@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use duct::{Expression, Handle};
 use rustix::{
     process::{Pid, Signal, kill_process},
-    thread::{CpuSet, sched_setaffinity},
+    thread::{CpuSet, sched_getaffinity, sched_setaffinity},
 };
 
 use super::{interrupt, reaper};
@@ -81,20 +81,27 @@ impl Process {
 
     /// The command and all that it started, as far as they still run.
     pub(super) fn descendants(&self) -> Vec<Pid> {
-        let reapers = self.reaper.pids().into_iter().filter_map(|id| Pid::from_raw(id as i32));
-        reapers.flat_map(|id| reaper::descendants(id).unwrap_or_default()).collect()
+        reapers(&self.reaper).flat_map(|id| reaper::descendants(id).unwrap_or_default()).collect()
     }
 
-    /// Keeps each thread of theirs, and each that those start, to these cores. One that is missed only costs time.
+    /// Keeps all their threads, and those that they start, to these cores. A refusal only costs time.
     pub fn run_on(&self, cores: &[usize]) {
-        let mut set = CpuSet::new();
+        let (mut set, mut seen) = (CpuSet::new(), HashSet::new());
         cores.iter().for_each(|core| set.set(*core));
-        let listings = self.descendants().into_iter().flat_map(|id| fs::read_dir(format!("/proc/{id}/task")));
-        for thread in listings.flatten().flatten() {
-            if let Some(id) = thread.file_name().to_str().and_then(|id| Pid::from_raw(id.parse().ok()?)) {
-                let _ = sched_setaffinity(Some(id), &set);
+        // A thread may start another just before it is moved, so this goes on until a round has none to move.
+        loop {
+            let mut threads = self.threads();
+            threads.retain(|id| seen.insert(*id) && sched_getaffinity(Some(*id)).is_ok_and(|own| own != set));
+            if threads.iter().filter(|id| sched_setaffinity(Some(**id), &set).is_ok()).count() == 0 {
+                return;
             }
         }
+    }
+
+    fn threads(&self) -> Vec<Pid> {
+        let all = reapers(&self.reaper).chain(self.descendants());
+        let listed = all.flat_map(|id| fs::read_dir(format!("/proc/{id}/task"))).flatten().flatten();
+        listed.filter_map(|thread| Pid::from_raw(thread.file_name().to_str()?.parse().ok()?)).collect()
     }
 
     /// The end of what it has printed. It is complete after `stop`, or a `wait` that gave a code.
@@ -110,6 +117,10 @@ impl Drop for Process {
     }
 }
 
+fn reapers(handle: &Handle) -> impl Iterator<Item = Pid> {
+    handle.pids().into_iter().filter_map(|id| Pid::from_raw(id as i32))
+}
+
 pub(super) fn end(reaper: &Handle) {
     signal(reaper, Signal::TERM);
     let _ = reaper.wait();
@@ -117,7 +128,7 @@ pub(super) fn end(reaper: &Handle) {
 
 fn signal(reaper: &Handle, signal: Signal) {
     if let Ok(None) = reaper.try_wait() {
-        for id in reaper.pids().into_iter().filter_map(|id| Pid::from_raw(id as i32)) {
+        for id in reapers(reaper) {
             let _ = kill_process(id, signal);
         }
     }

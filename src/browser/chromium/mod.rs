@@ -57,6 +57,8 @@ const OTHER_FLAGS: &[&str] = &[
     "--disable-breakpad",
     "--disable-dev-shm-usage",
     "--mute-audio",
+    // There is no graphics card, and each renderer would ask what it can decode.
+    "--disable-accelerated-video-decode",
     // Only a job's context has the gateway. What the browser asks for by itself gets nowhere, and counts for no page.
     "--proxy-server=nowhere.invalid",
     "--proxy-bypass-list=<-loopback>",
@@ -77,11 +79,13 @@ const OTHER_FLAGS: &[&str] = &[
     "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
     // With all of a window's frames on one thread, one idle moment speaks for them all.
     "--disable-site-isolation-trials",
-    // With `RenderDocument`, each navigation would clear the coverage and lose a page's last reports.
+    // With `RenderDocument`, each navigation would clear the coverage and lose a page's last reports. The last two
+    // would each open a database for every context.
     "--disable-features=RenderDocument,IsolateSandboxedIframes,BackForwardCache,PaintHolding,Prerender2,\
      BackgroundResourceFetch,ThreadedBodyLoader,ThreadedPreloadScanner,DeferRendererTasksAfterInput,\
      SpareRendererForSitePerProcess,LocalNetworkAccessChecks,ViewTransitionOnNavigation,\
-     AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup,ScriptStreaming,InlineScriptStreaming",
+     AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup,ScriptStreaming,InlineScriptStreaming,\
+     DIPS,DeclarativePerformanceObserver",
 ];
 
 struct Chromium {

@@ -9,6 +9,7 @@ mod reuse;
 mod shards;
 mod sides;
 mod verdicts;
+mod workers;
 
 use crate::support::{Project, Run};
 

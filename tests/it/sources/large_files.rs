@@ -1,4 +1,4 @@
-//! A large file of the working tree is read where it is.
+//! A large file of the working tree, and a picture of a built folder, is read where it is.
 
 use std::{cell::Cell, fs, io::Write};
 
@@ -43,4 +43,18 @@ fn an_edit_during_a_run_never_passes_for_what_was_hashed() {
     assert_eq!(attempts.get(), 2);
     assert!(read.unwrap() == vec![2; LARGE]);
     assert_eq!(store.warnings(), [""; 0]);
+}
+
+#[test]
+fn a_built_folders_pictures_are_read_where_they_are_and_its_code_is_copied() {
+    let project = Project::new();
+    project.write("dist/logo.svg", "<svg/>").write("dist/app.js", "start()");
+    let store = Store::at(project.beside("store")).unwrap();
+    let sources = Sources::open(&store, "git", project.path(""), &[project.path("out")]).unwrap();
+    let tree = sources.folder(project.path("dist")).unwrap().tree;
+    let [picture, code] = ["logo.svg", "app.js"].map(|name| tree.file(name).unwrap());
+    assert_eq!([picture, code].map(|file| store.is_local(file)), [false, true]);
+    assert_eq!(store.get(picture).unwrap(), b"<svg/>");
+    project.write("dist/logo.svg", "<gvs/>");
+    assert!(store.get(picture).unwrap_err().to_string().contains("changed while parity was reading it"));
 }
