@@ -1,4 +1,4 @@
-//! Hands running workers, with their browsers, from one pool to another.
+//! Hands running workers, with their browsers, from one pool to another: to the next, or to the other side's.
 //!
 //! A worker goes on to another build only if both are static and run no command. A server or a helper can leave
 //! files in its worker's sandbox, where the next build would find them.
