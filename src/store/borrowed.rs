@@ -54,10 +54,9 @@ impl Borrowed {
     }
 }
 
-/// A later run compares such a file by its digest alone.
-pub(super) fn is_media(path: &Path) -> bool {
-    let kind = mime_guess::from_path(path).first();
-    kind.is_some_and(|kind| ["image", "font", "video", "audio"].contains(&kind.type_().as_str()))
+/// A later run compares a picture by its digest alone.
+pub(super) fn is_picture(path: &Path) -> bool {
+    mime_guess::from_path(path).first().is_some_and(|kind| kind.type_() == "image")
 }
 
 impl Store {

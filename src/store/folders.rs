@@ -42,9 +42,9 @@ impl Store {
     }
 
     /// Takes in a folder of the user's, less each file or folder in it for whose whole path `skip` holds.
-    /// Large files and media are borrowed, so the folder must outlast the run.
+    /// Large files and pictures are borrowed, so the folder must outlast the run.
     pub fn borrow_folder(&self, folder: &Path, skip: impl Fn(&Path) -> bool) -> Result<Tree> {
-        read_folder(folder, skip, |path, about| match borrowed::is_media(path) {
+        read_folder(folder, skip, |path, about| match borrowed::is_picture(path) {
             true => read_entry(path, about, || self.borrow_file(path)),
             false => self.borrow_entry(path, about),
         })

@@ -42,7 +42,7 @@ impl Frames {
         self.draw_until(answer, |count| TICK.min(SLOWING * (count + 1).saturating_sub(FRAMES_AT_ONCE))).await
     }
 
-    /// Awaits a call that runs the page's code. One that takes long may be waiting for frames too, and gets them at a screen's pace.
+    /// Awaits a call that runs the page's code. A long one may be waiting for frames, and gets them at a screen's pace.
     pub async fn on_ticks_until<T>(&self, answer: impl Future<Output = T>) -> T {
         self.draw_until(answer, |_| TICK).await
     }

@@ -168,7 +168,8 @@ impl Scale {
         // A frame lacks the last part of a pixel, which the other kind of shot has.
         let is_whole =
             self.viewport.iter().all(|length| (f64::from(*length) * self.profile.scale).fract() == 0.0);
-        if is_drawn && is_on_demand && is_whole {
+        // After a change of scale, a layer's tiles can be late for any frame that was only begun. A redrawn one has them.
+        if is_drawn && is_on_demand && is_whole && !needs_frame {
             return self.frames.shoot_next().await;
         }
         if needs_frame && !is_drawn {
