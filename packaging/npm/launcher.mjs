@@ -7,6 +7,8 @@ import { constants } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
+// Read first, since the parent can end at any moment, and another then takes its place.
+const parent = process.ppid;
 const require = createRequire(import.meta.url);
 const { name, version, glibc: oldestGlibc } = require("./package.json");
 
@@ -85,8 +87,7 @@ function environment() {
  */
 function whenNpxEnds(stop) {
   if (process.env.npm_command !== "exec") return;
-  const shell = process.ppid;
-  setInterval(() => process.ppid === shell || stop(), 200).unref();
+  setInterval(() => process.ppid === parent || stop(), 200).unref();
 }
 
 checkPlatform();

@@ -87,14 +87,28 @@ test("a signal reaches parity, which cleans up before the launcher dies by it", 
   }
 });
 
+// Holds the launcher just after it has started parity, until its shell is gone, as a busy machine can.
+const STALL = `const processes = require("node:child_process");
+  const { spawn } = processes;
+  if (process.argv[1].endsWith("/parity")) {
+    processes.spawn = (...words) => {
+      const [shell, child, end] = [process.ppid, spawn(...words), Date.now() + 5000];
+      while (process.ppid === shell && Date.now() < end);
+      return child;
+    };
+  }`;
+
 test("parity stops when npx alone is stopped", async () => {
   const script = "trap 'echo stopped; exit' TERM; echo ready; for _ in $(seq 600); do sleep 0.1; done";
-  const npx = spawn("npx", ["--offline", "--", "parity", "-c", script], { cwd: PROJECT, env: { PATH: process.env.PATH, HOME: PROJECT } });
-  let output = "";
-  await once(npx.stdout.on("data", (chunk) => (output += chunk)), "data");
-  npx.kill("SIGTERM");
-  await once(npx, "close");
-  assert.equal(output, "ready\nstopped\n");
+  for (const NODE_OPTIONS of ["", `--require ${write(scratch(), "stall.cjs", STALL)}`]) {
+    const env = { PATH: process.env.PATH, HOME: PROJECT, NODE_OPTIONS };
+    const npx = spawn("npx", ["--offline", "--", "parity", "-c", script], { cwd: PROJECT, env });
+    let output = "";
+    await once(npx.stdout.on("data", (chunk) => (output += chunk)), "data");
+    npx.kill("SIGTERM");
+    await once(npx, "close");
+    assert.equal(output, "ready\nstopped\n");
+  }
 });
 
 test("what npx adds to PATH doesn't reach builds", async () => {
