@@ -59,6 +59,7 @@ impl Host {
                 parts.extend([webkit.library.clone(), webkit.xvfb.clone()]);
             }
             files.extend(parts.iter().flat_map(|part| contents::files_under(part)));
+            files.retain(|file| !is_whole_browser_beside(program, file));
             let named = |file: &&Utf8PathBuf| {
                 file.file_name().is_some_and(|name| name == "libxul.so" || name.starts_with("libwebkit"))
             };
@@ -134,6 +135,12 @@ fn installation(engine: Engine, program: &Utf8Path) -> Vec<Utf8PathBuf> {
         Some(folder) => vec![folder.to_owned()],
         None => packaged(engine).map(Utf8Path::to_owned).chain([program.to_owned()]).collect(),
     }
+}
+
+/// The headless shell may share its folder with the whole browser, which is large and which it never starts.
+fn is_whole_browser_beside(program: &Utf8Path, file: &Utf8Path) -> bool {
+    let is_shell = program.file_name().is_some_and(|name| HEADLESS_SHELL.contains(&name));
+    is_shell && program.with_file_name("icudtl.dat").is_file() && file == program.with_file_name("chromium")
 }
 
 /// The shared libraries that these programs load. A script has none.

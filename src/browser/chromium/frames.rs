@@ -14,6 +14,8 @@ use super::connection::Session;
 use crate::browser::{Fault, Result};
 
 const BEGIN_FRAME: &str = "HeadlessExperimental.beginFrame";
+/// Chromium idles for this long in some frames of a shot. No page sees it, since a page's frames follow its own clock.
+const INTERVAL_MILLISECONDS: u32 = 1;
 const TICK: Duration = Duration::from_millis(16);
 const LONG_TICK: Duration = Duration::from_millis(250);
 /// A wait for frames takes no more than these, unless the page is busy. Then they come ever more slowly.
@@ -77,7 +79,8 @@ impl Frames {
         }
     }
 
-    async fn draw(&self, params: Value) -> Result<Value> {
+    async fn draw(&self, mut params: Value) -> Result<Value> {
+        params["interval"] = INTERVAL_MILLISECONDS.into();
         let mut under_way = self.under_way.lock().await;
         if let Some(last) = under_way.as_mut() {
             _ = last.await;
