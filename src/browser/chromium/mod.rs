@@ -79,13 +79,13 @@ const OTHER_FLAGS: &[&str] = &[
     "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
     // With all of a window's frames on one thread, one idle moment speaks for them all.
     "--disable-site-isolation-trials",
-    // With `RenderDocument`, each navigation would clear the coverage and lose a page's last reports. The last two
-    // would each open a database for every context.
+    // With `RenderDocument`, each navigation would clear the coverage and lose a page's last reports. The last three
+    // would each open a database, or compile a list of addresses, for every context.
     "--disable-features=RenderDocument,IsolateSandboxedIframes,BackForwardCache,PaintHolding,Prerender2,\
      BackgroundResourceFetch,ThreadedBodyLoader,ThreadedPreloadScanner,DeferRendererTasksAfterInput,\
      SpareRendererForSitePerProcess,LocalNetworkAccessChecks,ViewTransitionOnNavigation,\
      AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup,ScriptStreaming,InlineScriptStreaming,\
-     DIPS,DeclarativePerformanceObserver",
+     DIPS,DeclarativePerformanceObserver,CacheSharingForPervasiveResources",
 ];
 
 struct Chromium {
