@@ -10,7 +10,7 @@ mod downloads;
 mod fault;
 mod firefox;
 pub mod input;
-mod json;
+pub mod json;
 mod limits;
 mod lock;
 mod queue;

@@ -8,7 +8,11 @@ use super::{
     halt::{Halt, Result},
     windows::Windows,
 };
-use crate::browser::{Fault, FrameId, World, scripts::INSPECT};
+use crate::browser::{
+    Fault, FrameId, World,
+    json::{parse_leniently, text},
+    scripts::INSPECT,
+};
 
 #[derive(Clone, Copy)]
 pub struct Inspector<'a>(&'a Windows);
@@ -40,13 +44,14 @@ impl<'a> Inspector<'a> {
         function: &str,
         arguments: Value,
     ) -> Result<T> {
-        let call = format!("{INSPECT}.{function}(...{arguments})");
+        // Each engine hands over a text several times as fast as the values in it.
+        let call = format!("JSON.stringify({INSPECT}.{function}(...{arguments}) ?? null)");
         // A fault of our own scripts says nothing about the app.
         let own_fault =
             |error: String| Halt::not_run(format!("parity can't inspect the page ({function}): {error}"));
         match self.0.deadline().meet(self.0.current().evaluate(frame, World::Isolated, &call)).await {
             Err(Fault::Threw(error)) => Err(own_fault(error)),
-            answer => T::deserialize(answer?).map_err(|error| own_fault(error.to_string())),
+            answer => parse_leniently(text(&answer?)).map_err(|error| own_fault(error.to_string())),
         }
     }
 
