@@ -151,3 +151,22 @@ fn libraries(programs: &[&Utf8Path]) -> Vec<Utf8PathBuf> {
     let paths = listing.lines().filter_map(|line| line.split_once(" => ")?.1.rsplit_once(" (0x"));
     paths.map(|(path, _)| path.into()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn the_whole_browser_counts_unless_the_shell_beside_it_is_the_program() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = |name| Utf8Path::from_path(folder.path()).unwrap().join(name);
+        let is_left_out = |program, name| is_whole_browser_beside(&file(program), &file(name));
+        assert!(!is_left_out("chromium-headless-shell", "chromium"), "a script may start it");
+        fs::write(file("icudtl.dat"), "").unwrap();
+        assert!(is_left_out("chromium-headless-shell", "chromium"));
+        assert!(!is_left_out("chromium-headless-shell", "chromium-headless-shell"));
+        assert!(!is_left_out("chromium", "chromium"));
+    }
+}
