@@ -39,6 +39,11 @@ fn what_floats_and_is_covered_or_hidden_at_each_stop() {
 }
 
 #[test]
+fn fixed_text_behind_the_page() {
+    assert_seen("behind.html");
+}
+
+#[test]
 fn a_strip_that_outruns_the_scroll() {
     assert_seen("strip.html");
 }
@@ -88,6 +93,11 @@ fn what_the_wheel_shows_without_scrolling() {
 #[test]
 fn a_slider_that_passes_over_wheel_events_in_a_row_is_seen_to_its_end() {
     assert_eq!(assert_seen("wheel-steps.html"), 5);
+}
+
+#[test]
+fn a_slider_that_snaps_back_after_one_notch() {
+    assert_eq!(assert_all_seen(["wheel-snap-end.html", "wheel-snap.html"]), [3; 2]);
 }
 
 #[test]
@@ -186,6 +196,7 @@ fn panes_and_dialogs_are_left_as_they_were() {
         "wheel-deck.html",
         "wheel-fade.html",
         "wheel-map.html",
+        "wheel-snap.html",
         "wheel-strip.html",
     ] {
         let config = format!(

@@ -1,26 +1,11 @@
 // Finds the elements whose look may follow the scroll. `reactions.js` keeps track of what the shots have of them.
-/* global surveyed, trackChanges, touchedElements, allRoots, ancestryOf, isShownWithin, clipOf, overlap */
+/* global surveyed, trackChanges, touchedElements, allRoots, isShownWithin, clipOf, overlap, framedElements */
 /* exported findReactors */
 
 function scrollDrivenElements() {
   const isScrollDriven = (/** @type {Animation} */ { timeline }) => timeline && !(timeline instanceof DocumentTimeline);
   return new Set(allRoots(false).flatMap((root) => root.getAnimations()).filter(isScrollDriven)
     .flatMap(({ effect }) => (effect instanceof KeyframeEffect && effect.target) || []));
-}
-
-/**
- * Each fixed element with text that shows only through a box which scrolls, with that box. A picture needs no such
- * care, since it is compared by its bytes.
- * @returns {Map<Element, Element>}
- */
-function framedElements() {
-  const { floating } = surveyed();
-  const cutsOut = (/** @type {CSSStyleDeclaration} */ { clipPath, clip }) => clipPath !== "none" || clip !== "auto";
-  return new Map(floating.filter((element) => getComputedStyle(element).position === "fixed").flatMap((element) => {
-    const around = ancestryOf(element).slice(0, -1);
-    const frame = around.findLast((above) => cutsOut(getComputedStyle(above)));
-    return frame && !around.some((above) => floating.includes(above)) && element.textContent?.trim() ? [[element, frame]] : [];
-  }));
 }
 
 function findReactors() {
@@ -56,7 +41,7 @@ function findReactors() {
     /** @param {Element} element */
     clipOf(element) {
       const [clip, frame] = [clipOf(element), framed.get(element)];
-      return clip && frame ? overlap(clip, frame.getBoundingClientRect()) : clip;
+      return clip && frame ? overlap(clip, frame()) : clip;
     },
   };
 }

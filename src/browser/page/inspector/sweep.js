@@ -11,6 +11,7 @@
  * @property {() => Generator<Order, void>} atEachStop
  * @property {Seen} seen
  * @property {boolean} [hasMoved] the pane has gone the way that the wheel turned
+ * @property {Map<Axis, number>} [leastNotches] the first turn that did something. A slider may snap back after one notch.
  * @property {boolean} [scrolledPage] a script scrolled the page for the wheel, so the walk shows all that the wheel would
  */
 
@@ -82,6 +83,15 @@ function* turnWheel(pane, slides, axis, notches) {
 }
 
 /**
+ * Enough to drag a slider more than halfway to its next slide. A pane that hides nothing needs no more than one.
+ * @param {Element} pane
+ */
+function notchesOfLongTurn(pane) {
+  const [view, axis] = [windowOf(pane), AXES.find((other) => overflows(pane, other))];
+  return axis ? Math.ceil(((view[axis.end] - view[axis.start]) * 0.75) / WHEEL_NOTCH) : 1;
+}
+
+/**
  * Goes to one end of a pane, and back.
  * @param {Sweep} sweep
  * @param {Slides} slides
@@ -106,7 +116,8 @@ function* sweepOneWay(sweep, slides, [axis, ...across], sign) {
   }
   const tracker = trackChanges(Infinity);
   tracker.take();
-  let [travelled, turns, perNotch, notches] = [0, 0, 0, 1];
+  const leastNotches = (sweep.leastNotches ??= new Map());
+  let [travelled, turns, perNotch, notches] = [0, 0, 0, leastNotches.get(axis) ?? 1];
   try {
     for (; ; turns++) {
       const [texts, wasHome] = [textsIn(pane), slides.isHome()];
@@ -121,11 +132,15 @@ function* sweepOneWay(sweep, slides, [axis, ...across], sign) {
       if (slides.repeats() && !showsNew) {
         // A slider that loops has come round.
         if (!wasHome && slides.isHome()) return;
-        break;
+        if (leastNotches.has(axis) || notches > 1 || isWalked || notchesOfLongTurn(pane) === 1) break;
+        // One notch did nothing that lasts, so the first turn is made again as a long one.
+        [turns, notches] = [-1, notchesOfLongTurn(pane)];
+        continue;
       }
       // Some panes keep their rows in place, and write other text into them.
       const isRewritten = !distance && !showsNew && !isWalked && hasNewRows(pane, texts) && (yield* staysAsItIs(pane));
       if (!distance && !showsNew && !isRewritten) break;
+      if (!leastNotches.has(axis)) leastNotches.set(axis, notches);
       yield distance || isRewritten ? { do: "shoot", name } : { do: "shoot", name: `${name}, on the wheel`, mayRepeat: true };
       yield* sweep.atEachStop();
       if ((distance || isRewritten) && along === axis) yield* sweepPane(sweep, across);
@@ -136,6 +151,7 @@ function* sweepOneWay(sweep, slides, [axis, ...across], sign) {
         yield gapOrder("endless-scroll", name);
         break;
       }
+      if (leastNotches.get(axis) > 1) continue;
       perNotch = Math.max(perNotch, distance / notches);
       const [low, high] = clearBand(pane, along);
       notches = perNotch ? Math.max(1, Math.floor(((high - low) * 0.9) / perNotch)) : 1;
@@ -143,12 +159,12 @@ function* sweepOneWay(sweep, slides, [axis, ...across], sign) {
     // The wheel did something else, such as a zoom. Where undoing that scrolls, the pane was only at its end.
     const didSomething = !turns && [...touchedElements(tracker.take())].some((element) => holds(pane, element));
     const [texts, wasHome] = [textsIn(pane), slides.isHome()];
-    if (didSomething && ((yield* turn(-sign)) || hasNewRows(pane, texts) || (wasHome && !slides.isHome()))) yield* turn(sign);
+    if (didSomething && ((yield* turn(-sign * notches)) || hasNewRows(pane, texts) || (wasHome && !slides.isHome()))) yield* turn(sign * notches);
   } finally {
     tracker.stop();
   }
   for (turns += perNotch ? 1 : 0; turns > 0 && (travelled > 0 || !perNotch) && !slides.isHome(); turns--) {
-    travelled -= yield* turn(-sign * (perNotch ? travelled / perNotch : 1));
+    travelled -= yield* turn(-sign * (perNotch ? travelled / perNotch : notches));
   }
 }
 

@@ -14,7 +14,10 @@ const wheelEvents = { sent: 0 };
  * @param {Axis} axis
  */
 function overflows(pane, axis) {
-  return scrollRange(pane, axis) > 2 * LEAST_MOVE;
+  // A slider at its last slide has moved the others to where no scrolling reaches.
+  const content = isPage(pane) ? null : pane.firstElementChild?.getBoundingClientRect();
+  const movedOut = content?.width ? windowOf(pane)[axis.start] - content[axis.start] : 0;
+  return Math.max(scrollRange(pane, axis), movedOut) > 2 * LEAST_MOVE;
 }
 
 /** @param {Element} pane */
