@@ -44,7 +44,7 @@ impl<'a> Inspector<'a> {
         function: &str,
         arguments: Value,
     ) -> Result<T> {
-        // Each engine hands over a text several times as fast as the values in it.
+        // One text costs an engine less to hand over than the many values in it.
         let call = format!("JSON.stringify({INSPECT}.{function}(...{arguments}) ?? null)");
         // A fault of our own scripts says nothing about the app.
         let own_fault =
