@@ -2,7 +2,11 @@
 //!
 //! Two hosts share captures only if both parts agree. The drawing is kept locally, by runtime and CPU.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Once,
+    thread,
+};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -10,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     CAPTURE_CODE,
     pool::{App, Host, NoEngine, Pool},
+    selection::Task,
 };
 use crate::{
     model::{
@@ -40,18 +45,31 @@ pub struct Engines(BTreeMap<Engine, Result<Probed, NoEngine>>);
 impl Engines {
     /// Probes the engines of these profiles, and describes them in the report.
     pub fn probe(host: &Host, profiles: &[NamedProfile], report: &mut Report) -> Result<Self> {
-        Self::probe_in(&Pool::new(host, probe_app()?), profiles, [], report)
+        Self::probe_in(&Pool::new(host, probe_app()?), profiles, [], &|| {}, report)
     }
 
     /// The same, and `heir` gets the browsers that this starts. `others` are only probed.
+    ///
+    /// A store that lacks the drawing seldom has captures, so the idle jobs meanwhile start browsers for the first `tasks`.
     pub fn probe_for(
         heir: &Pool,
         profiles: &[NamedProfile],
         others: impl IntoIterator<Item = Engine>,
+        tasks: &[Task],
         report: &mut Report,
     ) -> Result<Self> {
-        let pool = Pool::new(heir.host, probe_app()?);
-        let engines = Self::probe_in(&pool, profiles, others, report)?;
+        let (pool, once) = (Pool::new(heir.host, probe_app()?), Once::new());
+        let probes = BTreeSet::from_iter(profiles.iter().map(|named| named.profile.engine)).len();
+        let beside_probes =
+            || tasks.iter().take(heir.host.jobs()).skip(probes).filter(|_| heir.works_ahead());
+        let engines = thread::scope(|scope| {
+            let start_browsers = || {
+                for task in beside_probes() {
+                    scope.spawn(|| pool.start_spare_browser(&task.profile.profile));
+                }
+            };
+            Self::probe_in(&pool, profiles, others, &|| once.call_once(start_browsers), report)
+        })?;
         heir.inherit(pool).map(|()| engines)
     }
 
@@ -59,12 +77,14 @@ impl Engines {
         pool: &Pool,
         profiles: &[NamedProfile],
         others: impl IntoIterator<Item = Engine>,
+        before_drawing: &(dyn Fn() + Sync),
         report: &mut Report,
     ) -> Result<Self> {
         let of_profiles = BTreeSet::from_iter(profiles.iter().map(|named| named.profile.engine));
         let engines = Vec::from_iter(&of_profiles | &BTreeSet::from_iter(others));
-        let probed =
-            BTreeMap::from_iter(pool.host.map(&engines, |&engine| Ok((engine, probe(pool, engine)?)))?);
+        let probed = BTreeMap::from_iter(
+            pool.host.map(&engines, |&engine| Ok((engine, probe(pool, engine, before_drawing)?)))?,
+        );
         let fingerprints: Vec<_> =
             of_profiles.iter().flat_map(|engine| &probed[engine]).map(|probed| probed.fingerprint).collect();
         if !fingerprints.is_empty() {
@@ -91,7 +111,7 @@ fn probe_app() -> Result<App> {
     Ok(App::of_static(Tree::new([("index.html".into(), page)].into())?))
 }
 
-fn probe(pool: &Pool, engine: Engine) -> Result<Result<Probed, NoEngine>> {
+fn probe(pool: &Pool, engine: Engine, before_drawing: &dyn Fn()) -> Result<Result<Probed, NoEngine>> {
     let host = pool.host;
     if let Err(missing) = host.require(engine) {
         return Ok(Err(missing));
@@ -107,6 +127,7 @@ fn probe(pool: &Pool, engine: Engine) -> Result<Result<Probed, NoEngine>> {
     }
 
     host.store.put(PAGE)?;
+    before_drawing();
     let job = Job {
         steps: vec![
             Step::new("goto", Action::Goto { url: "/index.html".into(), status: None }),

@@ -61,7 +61,7 @@ impl Run {
             scope.spawn(|| comparer.pair().change());
             let (pool, of_comps) =
                 (&testbed.pools[Side::Reference], selection.comps.iter().map(|comp| comp.engine));
-            let engines = Engines::probe_for(pool, &selection.profiles, of_comps, report)?;
+            let engines = Engines::probe_for(pool, &selection.profiles, of_comps, &tasks, report)?;
             if workspace.host.session.is_some() {
                 both(|side| {
                     testbed.pools[side].resume(side, &report.runtime.fingerprint)?;

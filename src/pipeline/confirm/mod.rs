@@ -1,17 +1,19 @@
 //! Takes each scenario in each profile through both sides: reuse, capture, confirm, explain, keep.
 //!
-//! This file does the work. Each choice on the way is made in `decide` or `changes`.
+//! This file and the two rounds do the work. Each choice on the way is made in `decide` or `changes`.
 
 mod changes;
 mod decide;
 mod first_round;
+mod second_round;
 mod spare_jobs;
 #[cfg(test)]
 mod tests;
 
 use std::{
     collections::BTreeSet,
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
+    thread,
 };
 
 use anyhow::Result;
@@ -19,20 +21,19 @@ use anyhow::Result;
 pub use self::changes::{Changes, changes_in};
 use self::{
     decide::{First, Origin, Storage},
+    second_round::SecondCapture,
     spare_jobs::SpareJobs,
 };
 use super::{
     anchors::Anchors,
-    both::both,
     evidence::{self, Explained},
     fingerprint::Engines,
-    judge::{Builds, Case, Round, broken, notes, steadiness},
+    judge::{Builds, Case, Round, broken, notes},
     origins,
     reuse::{BuildPair, Record},
     selection::Task,
     tally,
     testbed::Testbed,
-    unstable::{self, Take},
 };
 use crate::{
     model::{
@@ -75,6 +76,9 @@ struct Trial<'a> {
     inspections: [Vec<Inspect>; 2],
     /// Which sides have yet to show their part in a failure twice.
     doubted: [bool; 2],
+    /// What `changes_in` gives for its results.
+    changes: Option<Changes>,
+    seconds: [SecondCapture; 2],
 }
 
 /// Each side's job in a task, with its first outcome. A side that lacks the scenario or the engine has none.
@@ -104,6 +108,10 @@ impl<'a> Comparer<'a> {
         &self.pair
     }
 
+    fn confirmed(&self) -> MutexGuard<'_, Changes> {
+        self.confirmed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn orders(&self, task: &Task, fingerprint: Digest) -> [Option<Order>; 2] {
         let (mut jobs, name) = (task.jobs(self.testbed), task.name());
         Side::BOTH.map(|side| {
@@ -114,54 +122,31 @@ impl<'a> Comparer<'a> {
 
     /// Compares every task, and adds its results to the report. Gives what each side did in each task.
     pub fn compare_all(&self, tasks: &[Task], engines: &Engines, report: &mut Report) -> Result<Vec<Runs>> {
-        let (workspace, failing) = (self.testbed.workspace, Mutex::new(Vec::new()));
         let runs = Vec::from_iter(tasks.iter().map(|_| OnceLock::new()));
-        self.spare_jobs.begin_tasks(tasks.len());
-        tally::each_task(workspace, tasks, engines, report, |task, fingerprint| {
-            let (part, trial) = self.first_trial(task, fingerprint)?;
-            self.spare_jobs.end_task();
-            let index = tasks.element_offset(task).expect("it is one of the tasks");
-            runs[index].get_or_init(|| trial.runs());
-            let fails = part.results.iter().any(|check| check.status == Status::Fail);
-            failing.lock().unwrap_or_else(PoisonError::into_inner).extend(fails.then_some(trial));
-            Ok(part)
+        // By task. Only those that fail are kept.
+        let trials = Vec::from_iter(tasks.iter().map(|_| OnceLock::new()));
+        let failing = || trials.iter().filter_map(OnceLock::get);
+        let confirmed = self.confirmed().clone();
+        thread::scope(|scope| {
+            self.spare_jobs.set_tasks(tasks.len());
+            let judged =
+                tally::each_task(self.testbed.workspace, tasks, engines, report, |task, fingerprint| {
+                    let (part, trial) = self.first_trial(task, fingerprint)?;
+                    let index = tasks.element_offset(task).expect("it is one of the tasks");
+                    runs[index].get_or_init(|| trial.runs());
+                    if part.results.iter().any(|check| check.status == Status::Fail) {
+                        trials[index].get_or_init(|| trial);
+                    }
+                    self.spare_jobs.end_task();
+                    if let Some(lent) = self.spare_jobs.lend() {
+                        scope.spawn(|| self.confirm_ahead(lent, failing, &confirmed));
+                    }
+                    Ok(part)
+                });
+            self.spare_jobs.set_tasks(0);
+            judged.and_then(|()| self.second_round(failing(), report))
         })?;
-        let mut failing = failing.into_inner().unwrap_or_else(PoisonError::into_inner);
-        failing.sort_by_key(|trial| tasks.element_offset(trial.task));
-        let failed = BTreeSet::from_iter(failing.iter().map(|trial| trial.task.name()));
-
-        let (mut open, settled): (Vec<_>, Vec<_>) =
-            failing.into_iter().partition(|trial| trial.doubted.contains(&true));
-        let mut confirmed = self.confirmed.lock().unwrap_or_else(PoisonError::into_inner);
-        for trial in &settled {
-            changes::add(&mut confirmed, changes_in(&trial.results).unwrap_or_default());
-        }
-        // A chosen task may turn out unstable, or not to account for another. That one is then confirmed by itself.
-        for is_first_round in [true, false] {
-            let shown = Vec::from_iter(open.iter().map(|trial| changes_in(&trial.results)));
-            let chosen = match is_first_round {
-                true => changes::choose(&shown, &confirmed),
-                false => shown
-                    .iter()
-                    .map(|changes| !changes::are_confirmed(changes.as_ref(), &confirmed))
-                    .collect(),
-            };
-            let mut chosen = chosen.into_iter();
-            let trials = Vec::from_iter(open.extract_if(.., |_| chosen.next() == Some(true)));
-            if !trials.is_empty() {
-                workspace.progress.stage("confirming the differences");
-            }
-            for (trial, part) in trials.iter().zip(workspace.host.map(&trials, |trial| self.confirm(trial))?)
-            {
-                if part.results.iter().all(|check| check.status != Status::Unstable) {
-                    changes::add(&mut confirmed, changes_in(&part.results).unwrap_or_default());
-                }
-                replace_results(report, trial.task, part);
-            }
-        }
-        open.iter().try_for_each(|trial| {
-            self.adopt(trial, &confirmed).map(|part| replace_results(report, trial.task, part))
-        })?;
+        let failed = BTreeSet::from_iter(failing().map(|trial| trial.task.name()));
         let runs = Vec::from_iter(runs.into_iter().map(|runs| runs.into_inner().unwrap_or_default()));
         for (task, runs) in tasks.iter().zip(&runs).filter(|(task, _)| failed.contains(&task.name())) {
             let results = report.results.iter_mut().filter(|check| is_of(task, check));
@@ -218,52 +203,21 @@ impl<'a> Comparer<'a> {
                 .as_ref()
                 .is_some_and(|first| decide::needs_second_capture(side, first, &part.results, has_areas))
         });
-        let results = part.results.clone();
-        Ok((part, Trial { task, orders, firsts, results, explained, unexplained, inspections, doubted }))
-    }
-
-    /// Captures the doubted sides again, which also names the causes of changed pixels.
-    fn confirm(&self, trial: &Trial) -> Result<Report> {
-        let Trial { orders, firsts, .. } = trial;
-        let (round, store) = (round_of(firsts), self.testbed.workspace.store());
-        let known_shots = trial.explained.equal_shots(round);
-        let seconds = both(|side| {
-            let Some(order) = orders[side].as_ref().filter(|_| trial.doubted[side]) else { return Ok(None) };
-            let job = Job { known_shots: known_shots[side].clone(), ..order.job.clone() };
-            self.testbed.recapture(side, &job, &trial.inspections[side]).map(Some)
-        })?;
-        let mut part = Report { results: trial.results.clone(), ..Report::default() };
-        part.work.confirmations = seconds.iter().flatten().map(count_captures).sum();
-        let again = Side::BOTH.map(|side| seconds[side].as_ref().or(round[side]));
-        let storage = Side::BOTH.map(|side| match (&firsts[side], &seconds[side]) {
-            (Some(first), Some(second)) => decide::storage(first, Some(second)),
-            _ => Storage::Leave,
-        });
-
-        let mut explained = trial.explained.clone();
-        if trial.unexplained.is_some() {
-            explained.name_causes(again);
-            evidence::attach(store, &mut part.results, round, &explained)?;
-        }
-        if storage.contains(&Storage::Withdraw) {
-            self.unsettle(trial.task.case(), orders, [round, again], &mut part)?;
-        } else if let Some(key) = &trial.unexplained {
-            store.save(key, &explained)?;
-        }
-        self.keep(orders, firsts, storage)?;
-        Ok(part)
-    }
-
-    /// Other captures have confirmed each of the task's changes. It still fails, and its records stay unconfirmed.
-    fn adopt(&self, trial: &Trial, confirmed: &Changes) -> Result<Report> {
-        let (mut results, store) = (trial.results.clone(), self.testbed.workspace.store());
-        if let Some(key) = &trial.unexplained {
-            let mut explained = trial.explained.clone();
-            explained.adopt_causes(confirmed);
-            evidence::attach(store, &mut results, round_of(&trial.firsts), &explained)?;
-            store.save(key, &explained)?;
-        }
-        Ok(Report { results, ..Report::default() })
+        let (results, changes, seconds) =
+            (part.results.clone(), changes_in(&part.results), Default::default());
+        let trial = Trial {
+            task,
+            orders,
+            firsts,
+            results,
+            explained,
+            unexplained,
+            inspections,
+            doubted,
+            changes,
+            seconds,
+        };
+        Ok((part, trial))
     }
 
     /// There is a key only where both sides took a capture and its pixels differ.
@@ -286,24 +240,6 @@ impl<'a> Comparer<'a> {
                 .with("captures", &[&old.captures, &new.captures])
                 .with("parity's comparing code", &env!("PARITY_COMPARE_CODE"))
         })
-    }
-
-    fn unsettle(
-        &self,
-        case: Case,
-        orders: &[Option<Order>; 2],
-        rounds: [Round; 2],
-        part: &mut Report,
-    ) -> Result<()> {
-        for (index, side) in steadiness::reconcile(&mut part.results, case.judge(rounds[1])) {
-            let (Some(order), [Some(first), Some(second)]) = (&orders[side], rounds.map(|round| round[side]))
-            else {
-                continue;
-            };
-            let takes = [first, second].map(|outcome| Take { side, job: &order.job, outcome });
-            unstable::explain(self.testbed, side, takes, &mut part.results[index])?;
-        }
-        Ok(())
     }
 
     /// The two sides may share a record, so what is withdrawn goes last.
@@ -337,11 +273,6 @@ fn round_of(firsts: &[Option<First>; 2]) -> Round<'_> {
 fn is_of(task: &Task, check: &Check) -> bool {
     let Case { scenario, profile } = task.case();
     check.scenario == scenario.name && check.profile == profile.name
-}
-
-fn replace_results(report: &mut Report, task: &Task, part: Report) {
-    report.results.retain(|check| !is_of(task, check));
-    tally::absorb(report, part);
 }
 
 /// How many captures an outcome counts as. A journey that takes none is work all the same.

@@ -14,11 +14,21 @@ use crate::model::{
 };
 
 impl Pool<'_> {
+    pub fn works_ahead(&self) -> bool {
+        !self.app.runs_commands()
+    }
+
     /// Starts a browser, if the pool has no worker yet.
     pub fn warm_up(&self, profile: &Profile) {
         let _warming_up = lock(&self.warming_up);
         let has_workers = lock(&self.files).is_some();
-        if has_workers || self.app.runs_commands() || self.host.require(profile.engine).is_err() {
+        if !has_workers {
+            self.start_spare_browser(profile);
+        }
+    }
+
+    pub fn start_spare_browser(&self, profile: &Profile) {
+        if !self.works_ahead() || self.host.require(profile.engine).is_err() {
             return;
         }
         let Ok(mut worker) = self.files().and_then(|files| Worker::start(&self.host.sandbox, &files)) else {
@@ -32,7 +42,7 @@ impl Pool<'_> {
 
     /// Has a worker play the job up to its first capture, and wait there.
     pub fn rehearse(&self, job: Job) {
-        if !self.app.runs_commands()
+        if self.works_ahead()
             && let Ok(worker) = self.host.sandbox.watching_space(|| self.rehearse_now(job))
         {
             lock(&self.idle).push(worker);
