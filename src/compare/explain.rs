@@ -118,7 +118,7 @@ fn pictures_in(area: &Rect, shots: [&[Element]; 2]) -> Vec<String> {
     let mut addresses = BTreeSet::new();
     for shot in shots {
         for element in shot.iter().filter(|element| overlap(&element.rect, area)) {
-            let value = |property| styled(element, shot).styles.get(property).map(String::as_str);
+            let value = |property| styled(element, shot).styles.get(property);
             let images = styles::PICTURES.iter().filter_map(|property| value(*property));
             addresses.extend(
                 images

@@ -5,6 +5,7 @@ use crate::model::{
     Digest,
     outcome::{Element, Rect, Shot},
     report::{ChangedArea, View},
+    styles::Styles,
 };
 
 /// A row 20 px high. `styles` is written like a style attribute.
@@ -14,7 +15,7 @@ fn row(path: &str, label: &str, y: i32, styles: &str) -> Element {
         path: format!("html[0]/{path}"),
         label: label.into(),
         rect: Rect { x: 0, y, width: 300, height: 20 },
-        styles: declarations.map(|(property, value)| (property.into(), value.into())).collect(),
+        styles: Styles::new(&declarations.map(|(property, value)| (property.into(), value.into())).collect()),
         ..Element::default()
     }
 }

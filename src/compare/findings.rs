@@ -116,7 +116,7 @@ pub(super) fn examine<'a>(nodes: &[Node<'a>], shots: [&'a [Element]; 2]) -> Vec<
 /// A broken image has other sizes too, which nobody wrote.
 fn of_loading(all: &Changes, [old, new]: [&Element; 2]) -> Option<Finding> {
     let (broken, verb) = if all.get("loaded")?[1] == "false" { (new, "no longer") } else { (old, "now") };
-    let words = broken.styles.get("src").cloned().unwrap_or_default();
+    let words = broken.styles.get("src").unwrap_or_default().to_owned();
     let note = Some((EditKind::Picture, format!("{verb} loads its picture {words}")));
     Some(Finding { note, words, ..Finding::default() })
 }

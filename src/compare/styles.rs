@@ -95,15 +95,13 @@ pub(super) fn all_changes(old: &Element, new: &Element) -> Changes {
     if old.styles == new.styles {
         return Changes::new();
     }
-    let changed = old.styles.keys().chain(new.styles.keys()).filter(|property| {
-        old.styles.get(*property) != new.styles.get(*property)
-            && !starts_with_any(property, IDLE)
-            && !is_logical(property)
+    let [old, new] = [old, new].map(|element| BTreeMap::from_iter(element.styles.iter()));
+    let changed = old.keys().chain(new.keys()).copied().filter(|property| {
+        old.get(property) != new.get(property) && !starts_with_any(property, IDLE) && !is_logical(property)
     });
-    let values = |property: &String| {
-        [old, new].map(|element| element.styles.get(property).map_or("initial", String::as_str).to_owned())
-    };
-    let mut changes: Changes = changed.map(|property| (property.clone(), values(property))).collect();
+    let values =
+        |property| [&old, &new].map(|styles| styles.get(property).copied().unwrap_or("initial").to_owned());
+    let mut changes: Changes = changed.map(|property| (property.to_owned(), values(property))).collect();
     // What isn't laid out has other values for its sizes.
     if changes.get("display").is_some_and(|values| values.iter().any(|value| value == "none")) {
         changes.retain(|property, _| property == "display");

@@ -24,6 +24,7 @@ pub mod service;
 pub mod side;
 pub mod step;
 pub mod story;
+pub mod styles;
 pub mod tree;
 pub mod usage;
 

@@ -1,11 +1,9 @@
 //! What a worker saw when it ran a job. Images and DOM snapshots are blobs, named by digest.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
 pub use super::problem::Problem;
-use super::{Digest, asset::AssetObservation, footprint::Footprint, story::Stories};
+use super::{Digest, asset::AssetObservation, footprint::Footprint, story::Stories, styles::Styles};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
@@ -134,7 +132,7 @@ pub struct Element {
     pub rect: Rect,
     /// The text of its own text nodes.
     pub text: String,
-    pub styles: BTreeMap<String, String>,
+    pub styles: Styles,
     /// The rules that it matches, in the order of their sheets, and last its `style` attribute.
     #[serde(default)]
     pub rules: Vec<WrittenRule>,

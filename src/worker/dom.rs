@@ -7,14 +7,14 @@ use serde_json::json;
 
 use super::{
     halt::Result,
-    inspector::{Frame, Inspector},
+    inspector::{Call, Frame, Inspector},
     passwords::Passwords,
     scrub::without_blob_ids,
 };
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Line {
+pub enum Line {
     Text(String),
     Frame { owner: usize, depth: usize },
 }
@@ -67,10 +67,25 @@ impl Snapshot {
     }
 }
 
-/// With `only_changed`, each frame gives just the nodes that changed since its last call.
+/// With `only_changed`, a frame gives just the nodes that changed since its last call.
+pub fn call(only_changed: bool) -> Call {
+    ("snapshot", json!([only_changed]))
+}
+
 pub async fn dom_lines(inspector: Inspector<'_>, frame: &Frame, only_changed: bool) -> Result<Vec<String>> {
+    let [own] = inspector.call_each(&frame.id, &[call(only_changed)]).await?;
+    with_inner_frames(inspector, frame, own, only_changed).await
+}
+
+/// `own` is the frame's answer to `call`.
+pub async fn with_inner_frames(
+    inspector: Inspector<'_>,
+    frame: &Frame,
+    own: Vec<Line>,
+    only_changed: bool,
+) -> Result<Vec<String>> {
     let mut lines = Vec::new();
-    for line in inspector.call::<Vec<Line>>(&frame.id, "snapshot", json!([only_changed])).await? {
+    for line in own {
         match line {
             Line::Text(text) => lines.push(text),
             Line::Frame { owner, depth } => {

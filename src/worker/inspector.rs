@@ -17,6 +17,9 @@ use crate::browser::{
 #[derive(Clone, Copy)]
 pub struct Inspector<'a>(&'a Windows);
 
+/// A function's name, and its arguments.
+pub type Call = (&'static str, Value);
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
     pub id: FrameId,
@@ -44,8 +47,25 @@ impl<'a> Inspector<'a> {
         function: &str,
         arguments: Value,
     ) -> Result<T> {
+        self.evaluate(frame, function, &source_of_call(function, &arguments)).await
+    }
+
+    /// Makes the calls in order, in one trip to the page, which takes longer than most calls do. Gives a tuple.
+    pub async fn call_each<T: DeserializeOwned>(&self, frame: &FrameId, calls: &[Call]) -> Result<T> {
+        let functions = Vec::from_iter(calls.iter().map(|(function, _)| *function));
+        let sources =
+            Vec::from_iter(calls.iter().map(|(function, arguments)| source_of_call(function, arguments)));
+        self.evaluate(frame, &functions.join(", "), &format!("[{}]", sources.join(", "))).await
+    }
+
+    async fn evaluate<T: DeserializeOwned>(
+        &self,
+        frame: &FrameId,
+        function: &str,
+        source: &str,
+    ) -> Result<T> {
         // One text costs an engine less to hand over than the many values in it.
-        let call = format!("JSON.stringify({INSPECT}.{function}(...{arguments}) ?? null)");
+        let call = format!("JSON.stringify({source} ?? null)");
         // A fault of our own scripts says nothing about the app.
         let own_fault =
             |error: String| Halt::not_run(format!("parity can't inspect the page ({function}): {error}"));
@@ -100,4 +120,8 @@ impl<'a> Inspector<'a> {
         }
         Ok(placement)
     }
+}
+
+fn source_of_call(function: &str, arguments: &Value) -> String {
+    format!("{INSPECT}.{function}(...{arguments})")
 }

@@ -77,14 +77,15 @@ impl<'a, 'rules> Tour<'a, 'rules> {
     }
 
     async fn follow_orders(&mut self, frame: &Frame) -> Result<()> {
-        self.call::<()>(frame, "beginTour", json!([frame.owners.is_empty()])).await?;
+        let mut asking = ("beginTour", json!([frame.owners.is_empty()]));
         let action = self.page.timing().action;
         let mut has_just_shot = true;
         loop {
             if has_just_shot && self.provocation == Some(Provocation::WithholdFrames) {
                 self.page.in_time(self.page.windows().current().withhold_frame()).await?;
             }
-            let Some(order) = self.call(frame, "nextOrder", json!([])).await? else { return Ok(()) };
+            let (function, arguments) = std::mem::replace(&mut asking, ("nextOrder", json!([])));
+            let Some(order) = self.call(frame, function, arguments).await? else { return Ok(()) };
             has_just_shot = matches!(order, Order::Shoot { .. } | Order::Leave);
             match order {
                 Order::Leave => self.take_pointer_away().await?,

@@ -6,10 +6,10 @@ use serde_json::json;
 
 use super::{
     camera::{Camera, Film},
-    dom::{Snapshot, dom_lines},
+    dom::{self, Snapshot},
     halt::Result,
-    inspector::Frame,
-    meaning::{Meaning, Purpose},
+    inspector::{Frame, Inspector},
+    meaning::{self, Meaning, Purpose, Reading},
     page::Page,
 };
 use crate::{
@@ -51,10 +51,10 @@ impl<'a> Views<'a> {
         let mut views =
             Self { rules: &job.rules, camera, dom: Snapshot::default(), meaning: None, prepared: Vec::new() };
         let frames = views.prepare_view(page).await?;
-        views.dom.begin(dom_lines(page.inspector(), &frames[0], false).await?);
-        if job.dom == DomComparison::Meaning {
-            views.meaning = Some(Meaning::begin(page.inspector(), &frames[0], purpose).await?);
-        }
+        let (lines, reading) =
+            read(page.inspector(), &frames[0], purpose, job.dom == DomComparison::Meaning).await?;
+        views.dom.begin(lines);
+        views.meaning = reading.map(|reading| Meaning::begin(reading, purpose));
         if purpose != Purpose::Moment {
             page.directions().wait()?;
         }
@@ -88,9 +88,10 @@ impl<'a> Views<'a> {
     }
 
     async fn add_changes(&mut self, page: &Page, top: &Frame) -> Result<()> {
-        self.dom.extend("after scrolling", dom_lines(page.inspector(), top, true).await?);
-        let Some(meaning) = &mut self.meaning else { return Ok(()) };
-        meaning.add_changes(page.inspector(), top).await
+        let (lines, reading) = read(page.inspector(), top, Purpose::Changes, self.meaning.is_some()).await?;
+        self.dom.extend("after scrolling", lines);
+        self.meaning.iter_mut().zip(&reading).for_each(|(meaning, changes)| meaning.add_changes(changes));
+        Ok(())
     }
 
     async fn shoot(&mut self, page: &Page, label: String, frames: &[Frame]) -> Result<()> {
@@ -137,11 +138,29 @@ impl<'a> Views<'a> {
             (page.inspector(), BTreeSet::new(), vec![0; self.rules.len()]);
         for frame in inspector.all_frames().await? {
             gaps.extend(page.in_time(page.windows().current().gaps(&frame.id)).await?);
-            gaps.extend(inspector.call::<Vec<Gap>>(&frame.id, "unseen", json!([])).await?);
-            let matches: Vec<usize> = inspector.call(&frame.id, "endCapture", json!([])).await?;
+            let (unseen, matches): (Vec<Gap>, Vec<usize>) =
+                inspector.call_each(&frame.id, &[("unseen", json!([])), ("endCapture", json!([]))]).await?;
+            gaps.extend(unseen);
             rule_matches.iter_mut().zip(matches).for_each(|(total, more)| *total += more);
         }
         let film = self.camera.into_film().await?;
         Ok(Recorded { film, dom: self.dom, meaning: self.meaning, gaps, rule_matches })
     }
+}
+
+/// Every frame's markup, and if asked for, what it means.
+async fn read(
+    inspector: Inspector<'_>,
+    top: &Frame,
+    purpose: Purpose,
+    with_meaning: bool,
+) -> Result<(Vec<String>, Option<Reading>)> {
+    let only_changed = purpose == Purpose::Changes;
+    if !with_meaning {
+        return Ok((dom::dom_lines(inspector, top, only_changed).await?, None));
+    }
+    let (lines, entries) =
+        inspector.call_each(&top.id, &[dom::call(only_changed), meaning::call(purpose)]).await?;
+    let lines = dom::with_inner_frames(inspector, top, lines, only_changed).await?;
+    Ok((lines, Some(Reading::with_inner_frames(inspector, top, entries, purpose).await?)))
 }

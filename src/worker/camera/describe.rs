@@ -7,7 +7,10 @@ use serde_json::json;
 
 use super::pixels;
 use crate::{
-    model::outcome::{Element, Rect, WrittenRule},
+    model::{
+        outcome::{Element, Rect, WrittenRule},
+        styles::Styles,
+    },
     worker::{
         geometry::{Bounds, Placement},
         halt::Result,
@@ -62,7 +65,7 @@ pub async fn describe(
                 label,
                 rect: pixels::touched_by(placement.bounds(bounds)),
                 text,
-                styles: if styled_like.is_some() { BTreeMap::new() } else { styles.clone() },
+                styles: if styled_like.is_some() { Styles::default() } else { Styles::new(&styles) },
                 rules,
                 styled_like: styled_like.map(|index| first + index),
                 restless,

@@ -12,7 +12,7 @@ use serde_json::json;
 use self::files::Files;
 use super::{
     halt::Result,
-    inspector::{Frame, Inspector},
+    inspector::{Call, Frame, Inspector},
     page::Page,
     passwords::Passwords,
     scrub::without_blob_ids,
@@ -38,7 +38,7 @@ pub enum Purpose {
 
 /// See `page/inspector/outline.js`. It comes as an array, in this order.
 #[derive(Default, Deserialize)]
-struct Line {
+pub struct Line {
     depth: usize,
     words: String,
     shown: String,
@@ -48,7 +48,7 @@ struct Line {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Entry {
+pub enum Entry {
     Line(Line),
     Frame { owner: usize, depth: usize },
 }
@@ -82,8 +82,12 @@ impl Line {
     }
 }
 
+pub fn call(purpose: Purpose) -> Call {
+    ("readMeaning", json!([purpose]))
+}
+
 #[derive(Default)]
-struct Reading {
+pub struct Reading {
     lines: Vec<Line>,
     /// For each frame, where each of its entries went.
     places: Vec<(FrameId, Vec<usize>)>,
@@ -94,17 +98,19 @@ impl Reading {
         &mut self,
         inspector: Inspector<'_>,
         frame: &Frame,
+        entries: Vec<Entry>,
         purpose: Purpose,
         indent: usize,
     ) -> Result<()> {
         let mut places = Vec::new();
-        for entry in inspector.call::<Vec<Entry>>(&frame.id, "readMeaning", json!([purpose])).await? {
+        for entry in entries {
             places.push(self.lines.len());
             match entry {
                 Entry::Line(line) => self.lines.push(Line { depth: indent + line.depth, ..line }),
                 Entry::Frame { owner, depth } => {
                     let Some(inner) = inspector.frame_inside(frame, owner).await? else { continue };
-                    Box::pin(self.add(inspector, &inner, purpose, indent + depth)).await?;
+                    let [entries] = inspector.call_each(&inner.id, &[call(purpose)]).await?;
+                    Box::pin(self.add(inspector, &inner, entries, purpose, indent + depth)).await?;
                 }
             }
         }
@@ -112,9 +118,15 @@ impl Reading {
         Ok(())
     }
 
-    async fn take(inspector: Inspector<'_>, top: &Frame, purpose: Purpose) -> Result<Self> {
+    /// `entries` are the top frame's answer to `call`.
+    pub async fn with_inner_frames(
+        inspector: Inspector<'_>,
+        top: &Frame,
+        entries: Vec<Entry>,
+        purpose: Purpose,
+    ) -> Result<Self> {
         let mut reading = Self::default();
-        reading.add(inspector, top, purpose, 0).await.map(|()| reading)
+        reading.add(inspector, top, entries, purpose, 0).await.map(|()| reading)
     }
 }
 
@@ -127,17 +139,14 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    pub async fn begin(inspector: Inspector<'_>, top: &Frame, purpose: Purpose) -> Result<Self> {
-        let first = Reading::take(inspector, top, purpose).await?;
+    pub fn begin(first: Reading, purpose: Purpose) -> Self {
         let known = first.lines.iter().filter_map(Line::content).collect();
-        Ok(Self { purpose, first, known, later: BTreeMap::new() })
+        Self { purpose, first, known, later: BTreeMap::new() }
     }
 
     /// Adds the lines that weren't there before, such as a virtual list's other rows.
-    pub async fn add_changes(&mut self, inspector: Inspector<'_>, top: &Frame) -> Result<()> {
-        let changes = Reading::take(inspector, top, Purpose::Changes).await?;
+    pub fn add_changes(&mut self, changes: &Reading) {
         self.extend("after scrolling", &changes.lines);
-        Ok(())
     }
 
     /// Notes the pointer's shape where it rests.

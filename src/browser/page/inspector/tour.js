@@ -22,10 +22,14 @@ const changedSinceView = hasChanged();
 /** Empty until a tour's first stop, which is always read. */
 let addressAtView = "";
 
-/** @param {boolean} isTop */
+/**
+ * Gives the first order.
+ * @param {boolean} isTop
+ */
 function beginTour(isTop) {
   [toured, wheelPanes, addressAtView] = [new Map(), new Map(), ""];
   orders = document.documentElement ? tourPage(isTop) : undefined;
+  return nextOrder();
 }
 
 function nextOrder() {
