@@ -11,7 +11,7 @@ pub struct Styles(String);
 
 impl Styles {
     pub fn new(properties: &BTreeMap<String, String>) -> Self {
-        let mut text = String::new();
+        let mut text = String::from("\n");
         for (name, value) in properties {
             text.push_str(name);
             text.push(':');
@@ -26,7 +26,9 @@ impl Styles {
     }
 
     pub fn get(&self, property: &str) -> Option<&str> {
-        self.iter().find(|(name, _)| *name == property).map(|(_, value)| value)
+        let start = format!("\n{property}:");
+        let found = memchr::memmem::find(self.0.as_bytes(), start.as_bytes())?;
+        self.0[found + start.len()..].split('\n').next()
     }
 }
 
