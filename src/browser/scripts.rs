@@ -27,8 +27,8 @@ pub static INSPECTOR: LazyLock<String> = bundle!("inspector":
     "written-text" "selectors" "states" "chains" "matchers" "calls"
     "rules" "snapshot" "references" "facts" "pictures" "metadata" "outline" "sight" "meaning"
     "layers" "videos" "stills" "scrollers" "covers" "looks"
-    "offscreen" "framed" "reactors" "reactions" "waking" "walk" "wheel" "slides" "sweep" "overlays" "tour" "describe" "assets"
-    "sheets" "styling" "controls" "keyboard" "forms" "naming" "nearest" "offers" "api");
+    "offscreen" "framed" "reactors" "reactions" "waking" "walk" "wheel" "slides" "sweep" "drawings" "canvases" "overlays"
+    "tour" "describe" "assets" "sheets" "styling" "controls" "keyboard" "forms" "naming" "nearest" "offers" "api");
 
 /// Declares `readStories`, for a Storybook's own world.
 pub const STORIES: &str = include_str!("page/stories.js");

@@ -20,7 +20,11 @@ fn assert_all_seen<const N: usize>(pages: [&str; N]) -> [usize; N] {
     let run = with_another_colour(&pages, "").exits(1).says("rgb(18, 52, 86) → rgb(208, 0, 0)");
     assert_eq!(run.with_status("fail"), pages.map(|page| format!("{page}/small/page/pixels")));
     assert_eq!(run.report["gaps"], serde_json::json!([]));
-    pages.map(|page| run.result(page, "pixels")["evidence"]["views"].as_array().unwrap().len())
+    pages.map(|page| views_of(&run, page))
+}
+
+fn views_of(run: &Run, page: &str) -> usize {
+    run.result(page, "pixels")["evidence"]["views"].as_array().unwrap().len()
 }
 
 fn assert_seen(page: &str) -> usize {
@@ -81,6 +85,21 @@ fn panes_with_a_bar_over_them_a_scroller_in_them_or_content_that_takes_the_wheel
 #[test]
 fn rows_that_only_the_wheel_brings_into_the_dom() {
     assert_seen("editor.html");
+}
+
+#[test]
+fn what_only_the_wheel_has_a_canvas_draw() {
+    let pages = ["canvas-corner.html", "canvas-covered.html", "canvas-zoom.html"];
+    let run = with_another_colour(&pages, "").exits(1);
+    assert_eq!(run.with_status("fail"), pages.map(|page| format!("{page}/small/page/pixels")));
+    assert_eq!(run.report["gaps"], serde_json::json!([]));
+    assert_eq!(pages.map(|page| views_of(&run, page)), [12, 7, 3]);
+}
+
+#[test]
+fn a_canvas_that_the_wheel_scrolls_on_and_on_is_a_gap() {
+    let run = with_another_colour(&["canvas-endless.html"], "[explore]\nenabled = false").exits(3);
+    assert_eq!(run.report["gaps"][0]["kind"], "endless-scroll");
 }
 
 #[test]
@@ -190,6 +209,10 @@ fn blocks_of_code_scroll_together() {
 #[test]
 fn panes_and_dialogs_are_left_as_they_were() {
     for page in [
+        "canvas-corner.html",
+        "canvas-covered.html",
+        "canvas-in-pane.html",
+        "canvas-zoom.html",
         "pane.html",
         "editor.html",
         "locked.html",

@@ -1,7 +1,7 @@
 // Finds what came and went outside the viewport while the page loaded, so that a second play can shoot it.
 /* global AXES, allElements, hasChanged, ownTextOf, parentOf, overlap, viewportBox, lookOf, withoutNumbers, isShownWithin, scrollPosition,
    scrollToPosition */
-/* exported noteOffScreen, missedOffScreen, visitElement, endVisit */
+/* exported ANYWHERE, noteOffScreen, missedOffScreen, visitElement, endVisit */
 
 /** @type {Map<number, { look: string, index: number, top: number }[]>} by the number of the sample */
 const offScreen = new Map();

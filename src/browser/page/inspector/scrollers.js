@@ -10,13 +10,14 @@ const AXES = /** @type {const} */ ([
   { start: "top", end: "bottom", overflow: "overflowY", client: "clientHeight", whole: "scrollHeight", offset: "scrollTop", page: "pageTop" },
 ]);
 const SCROLLS = /auto|scroll/;
-/** @type {{ scrollers: Element[], clipping: Element[], floating: Element[], placed: Element[], queried: Element[], from?: unknown }} */
-let survey = { scrollers: [], clipping: [], floating: [], placed: [], queried: [] };
+/** @type {{ scrollers: Element[], clipping: Element[], floating: Element[], placed: Element[], queried: Element[],
+ *   canvases: HTMLCanvasElement[], from?: unknown }} */
+let survey = { scrollers: [], clipping: [], floating: [], placed: [], queried: [], canvases: [] };
 const traits = liveIndex((element) => {
   const { overflow, position, containerType } = getComputedStyle(element);
   const scrolling = mayScroll(element, overflow) ? (isPage(element) ? "" : "scrollers") : overflow.includes("hidden") ? "clipping" : "";
   const placing = position === "fixed" || position === "sticky" ? "floating" : position === "absolute" ? "placed" : "";
-  return `${scrolling} ${placing} ${containerType.includes("scroll-state") ? "queried" : ""}`.trim() || false;
+  return `${scrolling} ${placing} ${containerType.includes("scroll-state") ? "queried" : ""}`.trim() || (element instanceof HTMLCanvasElement && "canvas");
 });
 const scrollbarsAreStale = hasChanged();
 
@@ -36,7 +37,7 @@ function surveyed(afresh) {
   if (index === survey.from) return survey;
   const having = (/** @type {string} */ trait) => [...index.keys()].filter((element) => index.get(element)?.includes(trait));
   survey = { scrollers: having("scrollers"), clipping: having("clipping"), floating: having("floating"), placed: having("placed"),
-    queried: having("queried"), from: index };
+    queried: having("queried"), canvases: [...index.keys()].filter((element) => element instanceof HTMLCanvasElement), from: index };
   return survey;
 }
 

@@ -1,7 +1,7 @@
 // What a turn of the wheel shows without scrolling anything, such as a slide that fades in or a header.
 /* global AXES, REST, subtreeOf, windowOf, middleOf, elementAt, ancestryOf, holds, isShownWithin, isMasked, lookOf, ownTextOf, withoutNumbers,
    scrollPosition, wheelEvents, trackChanges, touchedElements */
-/* exported nothingSeen, followSlides */
+/* exported nothingSeen, placeOf, followSlides */
 
 /**
  * @typedef {object} Seen what the shots have

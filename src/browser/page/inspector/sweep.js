@@ -2,7 +2,7 @@
 /* global AXES, LEAVE, REST, MOST_GROWTH, LEAST_MOVE, gapOrder, ownTextOf, subtreeOf, holds, isPage, windowOf, scrollRange, scrollPosition, scrollsAlong,
    scrollToPosition, clearBand, trackChanges, touchedElements, overflows, middleOf, sendWheel, wheelTarget, isWheelHeard, nothingSeen, followSlides,
    wakeWith */
-/* exported sweepPane, beginPageSweeps */
+/* exported WHEEL_NOTCH, sweepPane, beginPageSweeps */
 
 /**
  * @typedef {object} Sweep

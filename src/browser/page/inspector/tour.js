@@ -2,7 +2,7 @@
 // So a wide table that is taller than the viewport is seen in all its parts. The worker carries out the orders.
 /* global AXES, LEAVE, REST, surveyed, scrollsAlong, windowOf, clearBand, forgetLanes, outerScroller, frameOwners, isVisible, overlap, labelOf,
    holds, boxOf, isMasked, isPage, beginWalk, endWalk, goToStart, jumpOn, walkThrough, pageIgnored, takesWheel, sweepPane, beginPageSweeps, fillsScreen,
-   nothingSeen, liftOverlays, hasChanged */
+   nothingSeen, liftOverlays, hasChanged, sweepCanvases */
 /* exported beginTour, nextOrder, endTour */
 
 /**
@@ -67,7 +67,7 @@ function* tourPage(isTop) {
   sweepPage = yield* beginPageSweeps(name);
   yield* tourScroller(beginWalk(document.documentElement, name), []);
   const lifted = isTop && liftOverlays();
-  if (!lifted) return;
+  if (!lifted) return yield* sweepCanvases();
   try {
     if (lifted.hidOverlays) {
       toured = new Map([...toured].filter(([element]) => !element.checkVisibility({ opacityProperty: true })));
@@ -76,6 +76,7 @@ function* tourPage(isTop) {
       yield { do: "shoot", name: "page behind the dialog" };
     }
     yield* tourScroller(beginWalk(lifted.scroller, lifted.hidOverlays ? "page behind the dialog" : name, lifted.isLocked), []);
+    yield* sweepCanvases();
   } finally {
     lifted.restore();
   }

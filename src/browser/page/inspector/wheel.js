@@ -1,6 +1,6 @@
 // Finds the scripts that listen for the wheel, as custom scrollbars, code editors and sliders do, and sends it to them.
 /* global AXES, pageIgnored, isPage, windowOf, scrollRange, scrollsAlong, viewportBox, spans, holds, elementAt, ancestryOf, surveyed */
-/* exported LEAST_MOVE, wheelEvents, overflows, middleOf, sendWheel, wheelTarget, isWheelHeard, takesWheel */
+/* exported LEAST_PANE, LEAST_MOVE, wheelEvents, overflows, middleOf, sendWheel, wheelTarget, isWheelHeard, takesWheel */
 
 const LEAST_PANE = 32;
 /** In pixels. Less is a border or a rail that sticks out, and some of those creep on without end. */
