@@ -115,6 +115,11 @@ fn a_slider_that_passes_over_wheel_events_in_a_row_is_seen_to_its_end() {
 }
 
 #[test]
+fn slides_that_fade_in_only_after_several_notches() {
+    assert_eq!(assert_seen("wheel-fade-slowly.html"), 3);
+}
+
+#[test]
 fn a_slider_that_snaps_back_after_one_notch() {
     assert_eq!(assert_all_seen(["wheel-snap-end.html", "wheel-snap.html"]), [3; 2]);
 }

@@ -22,6 +22,11 @@ function nothingSeen() {
 }
 
 /** @param {Element} element */
+function cannotBeSeen(element) {
+  return !element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+}
+
+/** @param {Element} element */
 function placeOf(element) {
   const { left, top, right, bottom } = element.getBoundingClientRect();
   return [left, top, right, bottom].map(Math.round).join();
@@ -125,7 +130,9 @@ function followSlides(pane, seen) {
 
     isHome: () => now.scene === home.scene,
 
+    hasHiddenSlide: () => now.slides.some((slide) => [...(slide.parentNode?.children ?? [])].some((other) => other.localName === slide.localName && cannotBeSeen(other))),
+
     /** Whether the last turn hid a slide. Then nothing lay between that and the next, however far they moved. */
-    hidSlide: () => before.slides.some((slide) => slide.isConnected && !slide.checkVisibility({ visibilityProperty: true, opacityProperty: true })),
+    hidSlide: () => before.slides.some((slide) => slide.isConnected && cannotBeSeen(slide)),
   };
 }

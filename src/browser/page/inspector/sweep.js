@@ -16,6 +16,8 @@
  */
 
 const WHEEL_NOTCH = 120;
+/** Slides that lie on each other may change only after some turning, and no length tells how much. */
+const NOTCHES_TO_FADE = 8;
 /** How many of a pane's elements are measured, to see how far it moved. */
 const MOST_MEASURED = 3000;
 /** How many texts have to change for new rows to have come. A map's scale has fewer. */
@@ -85,10 +87,12 @@ function* turnWheel(pane, slides, axis, notches) {
 /**
  * Enough to drag a slider more than halfway to its next slide. A pane that hides nothing needs no more than one.
  * @param {Element} pane
+ * @param {Slides} slides
  */
-function notchesOfLongTurn(pane) {
+function notchesOfLongTurn(pane, slides) {
   const [view, axis] = [windowOf(pane), AXES.find((other) => overflows(pane, other))];
-  return axis ? Math.ceil(((view[axis.end] - view[axis.start]) * 0.75) / WHEEL_NOTCH) : 1;
+  if (axis) return Math.ceil(((view[axis.end] - view[axis.start]) * 0.75) / WHEEL_NOTCH);
+  return slides.hasHiddenSlide() ? NOTCHES_TO_FADE : 1;
 }
 
 /**
@@ -132,9 +136,9 @@ function* sweepOneWay(sweep, slides, [axis, ...across], sign) {
       if (slides.repeats() && !showsNew) {
         // A slider that loops has come round.
         if (!wasHome && slides.isHome()) return;
-        if (leastNotches.has(axis) || notches > 1 || isWalked || notchesOfLongTurn(pane) === 1) break;
+        if (leastNotches.has(axis) || notches > 1 || isWalked || notchesOfLongTurn(pane, slides) === 1) break;
         // One notch did nothing that lasts, so the first turn is made again as a long one.
-        [turns, notches] = [-1, notchesOfLongTurn(pane)];
+        [turns, notches] = [-1, notchesOfLongTurn(pane, slides)];
         continue;
       }
       // Some panes keep their rows in place, and write other text into them.
