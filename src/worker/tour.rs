@@ -5,10 +5,13 @@ use std::{
     time::Duration,
 };
 
+use base64::prelude::*;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{halt::Result, input::InputDevices, inspector::Frame, page::Page, views::Views};
+use super::{
+    geometry::Bounds, halt::Result, input::InputDevices, inspector::Frame, page::Page, views::Views,
+};
 use crate::model::{
     gap::{Gap, GapKind},
     job::Provocation,
@@ -34,6 +37,10 @@ enum Order {
         /// It is taken for a change of markup, which may not show. Then it must not tell two versions apart.
         #[serde(default, rename = "mayRepeat")]
         may_repeat: bool,
+    },
+    /// Answer with what the screen shows of this box.
+    Read {
+        bounds: Bounds,
     },
     /// Tour the frame of this owner.
     Frame {
@@ -107,6 +114,12 @@ impl<'a, 'rules> Tour<'a, 'rules> {
                     if may_repeat {
                         self.views.drop_repeat(&label).await?;
                     }
+                }
+                Order::Read { bounds } => {
+                    let bounds = self.page.inspector().placement_on_screen(frame).await?.bounds(bounds);
+                    let part = self.views.read_screen(self.page, bounds).await?;
+                    let (width, rgba) = part.map(|image| (image.width, image.rgba)).unwrap_or_default();
+                    asking.1 = json!([{ "width": width, "rgba": BASE64_STANDARD.encode(rgba) }]);
                 }
                 Order::Frame { owner } => {
                     if let Some(inner) = self.page.inspector().frame_inside(frame, owner).await? {

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{
     camera::{Camera, Film},
     dom::{self, Snapshot},
+    geometry::Bounds,
     halt::Result,
     inspector::{Frame, Inspector},
     meaning::{self, Meaning, Purpose, Reading},
@@ -14,6 +15,7 @@ use super::{
 };
 use crate::{
     browser::{FrameId, input::Point},
+    compare::Image,
     model::{
         gap::Gap,
         job::{DomComparison, Job, Rule},
@@ -70,6 +72,12 @@ impl<'a> Views<'a> {
             self.add_changes(page, &frames[0]).await?;
         }
         self.shoot(page, label, &frames).await
+    }
+
+    /// Takes no view.
+    pub async fn read_screen(&mut self, page: &Page, bounds: Bounds) -> Result<Option<Image>> {
+        let frames = self.prepare_frames(page).await?;
+        self.camera.read_screen(page, &frames, bounds).await
     }
 
     pub async fn drop_repeat(&mut self, label: &str) -> Result<()> {

@@ -22,6 +22,7 @@ use super::{
 };
 use crate::{
     browser::scripts::CONTROL,
+    compare::Image,
     model::{outcome::Shot, step::Area},
 };
 
@@ -141,6 +142,13 @@ impl Camera {
     /// One that is not kept. `None` if nothing of the element to crop to is in view.
     pub async fn picture(&self, page: &Page, frames: &[Frame]) -> Result<Option<Picture>> {
         Ok(self.expose(page, frames).await?.develop(false)?)
+    }
+
+    /// The pixels under a box, whatever the shots are cropped to. `None` if it is out of view.
+    pub async fn read_screen(&self, page: &Page, frames: &[Frame], bounds: Bounds) -> Result<Option<Image>> {
+        let exposure =
+            Exposure { crop: Some(pixels::touched_by(bounds)), ..self.expose(page, frames).await? };
+        Ok(exposure.develop(false)?.map(|picture| picture.image))
     }
 
     /// Shoots with no page time passing.

@@ -17,14 +17,18 @@ fn with_another_colour(pages: &[&str], more_config: &str) -> Run {
 
 /// Gives the number of views of each page. They have to be in alphabetical order.
 fn assert_all_seen<const N: usize>(pages: [&str; N]) -> [usize; N] {
-    let run = with_another_colour(&pages, "").exits(1).says("rgb(18, 52, 86) → rgb(208, 0, 0)");
-    assert_eq!(run.with_status("fail"), pages.map(|page| format!("{page}/small/page/pixels")));
-    assert_eq!(run.report["gaps"], serde_json::json!([]));
-    pages.map(|page| views_of(&run, page))
+    views_of_failed(&with_another_colour(&pages, "").exits(1).says("rgb(18, 52, 86) → rgb(208, 0, 0)"), pages)
 }
 
-fn views_of(run: &Run, page: &str) -> usize {
-    run.result(page, "pixels")["evidence"]["views"].as_array().unwrap().len()
+/// The same where the colour is on a canvas, so that no style names it.
+fn assert_all_drawn<const N: usize>(pages: [&str; N]) -> [usize; N] {
+    views_of_failed(&with_another_colour(&pages, "").exits(1), pages)
+}
+
+fn views_of_failed<const N: usize>(run: &Run, pages: [&str; N]) -> [usize; N] {
+    assert_eq!(run.with_status("fail"), pages.map(|page| format!("{page}/small/page/pixels")));
+    assert_eq!(run.report["gaps"], serde_json::json!([]));
+    pages.map(|page| run.result(page, "pixels")["evidence"]["views"].as_array().unwrap().len())
 }
 
 fn assert_seen(page: &str) -> usize {
@@ -90,10 +94,13 @@ fn rows_that_only_the_wheel_brings_into_the_dom() {
 #[test]
 fn what_only_the_wheel_has_a_canvas_draw() {
     let pages = ["canvas-corner.html", "canvas-covered.html", "canvas-zoom.html"];
-    let run = with_another_colour(&pages, "").exits(1);
-    assert_eq!(run.with_status("fail"), pages.map(|page| format!("{page}/small/page/pixels")));
-    assert_eq!(run.report["gaps"], serde_json::json!([]));
-    assert_eq!(pages.map(|page| views_of(&run, page)), [12, 7, 3]);
+    assert_eq!(assert_all_drawn(pages), [12, 7, 3]);
+}
+
+#[test]
+fn canvases_that_no_script_can_read_and_one_that_is_the_whole_page() {
+    let pages = ["canvas-spinning.html", "canvas-webgl.html", "canvas-whole-page.html", "canvas-worker.html"];
+    assert_eq!(assert_all_drawn(pages), [3, 4, 5, 4]);
 }
 
 #[test]
@@ -217,6 +224,8 @@ fn panes_and_dialogs_are_left_as_they_were() {
         "canvas-corner.html",
         "canvas-covered.html",
         "canvas-in-pane.html",
+        "canvas-webgl.html",
+        "canvas-whole-page.html",
         "canvas-zoom.html",
         "pane.html",
         "editor.html",

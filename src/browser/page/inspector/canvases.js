@@ -1,19 +1,23 @@
 // Sweeps the canvases that take the wheel, as data grids do. The DOM doesn't show how far they go, so their drawings are read.
 // This comes after the rest of the tour, since a chart that the wheel zooms may not come back to where it was.
 /* global AXES, ANYWHERE, LEAVE, REST, LEAST_PANE, MOST_GROWTH, WHEEL_NOTCH, gapOrder, surveyed, isShownWithin, isMasked, isPage, labelOf, outerScroller,
-   scrollPosition, scrollToPosition, clearBand, middleOf, sendWheel, isWheelHeard, BLANK, readDrawing, shiftBetween, placeOf, trackChanges */
+   scrollPosition, scrollToPosition, clearBand, middleOf, sendWheel, isWheelHeard, isReadable, readDrawing, shiftBetween, placeOf, trackChanges,
+   fillsScreen, elementAt, overflows, overlap */
 /* exported sweepCanvases */
 
 /**
  * @typedef {object} CanvasSweep
  * @property {HTMLCanvasElement} canvas
  * @property {Element} target what gets the wheel
- * @property {boolean} isRestless it draws anew with no wheel
+ * @property {boolean} fromScreen its drawing has to be read from screenshots
+ * @property {boolean} [isRestless] it draws anew with no wheel
+ * @property {boolean} [hasViews]
  * @property {boolean} [zooms] the wheel draws it anew, and doesn't scroll it
  */
 
 /**
  * The canvas or a sibling that lies over it, if a script listens for the wheel there, and not only on the whole page.
+ * That is enough only where the canvas is the whole page.
  * @param {HTMLCanvasElement} canvas
  */
 function wheelTargetOver(canvas) {
@@ -24,7 +28,9 @@ function wheelTargetOver(canvas) {
   }) ?? canvas;
   // The page is asked first, since a listener may pass over all but the first of several events.
   const hears = (/** @type {boolean} */ bubbles) => body && !isWheelHeard(canvas, body, bubbles) && isWheelHeard(canvas, target, bubbles);
-  return hears(true) || hears(false) ? target : undefined;
+  if (hears(true) || hears(false)) return target;
+  const isWholePage = fillsScreen(canvas) && elementAt({ x, y }) === canvas && !overflows(document.documentElement, AXES[1]);
+  return isWholePage && isWheelHeard(canvas, canvas, true) ? canvas : undefined;
 }
 
 /**
@@ -60,16 +66,16 @@ function* showEachPart(element, atEachStop) {
  * @returns {Generator<Order, void>}
  */
 function* sweepCanvasOneWay(sweep, axis, sign) {
-  const { canvas, target, isRestless } = sweep;
-  const [name, home] = [labelOf(canvas), readDrawing(canvas)];
-  let now = home;
+  const { canvas, target, fromScreen, isRestless } = sweep;
+  const [name, home] = [labelOf(canvas), yield* readDrawing(canvas, fromScreen)];
+  let [now, isTaken] = [home, false];
   /** @param {number} notches */
   function* turn(notches) {
     const delta = AXES.map((other) => (other === axis ? Math.sign(notches) * WHEEL_NOTCH : 0));
-    for (let left = Math.abs(notches); left > 0; left--) sendWheel(target, middleOf(canvas), delta, true);
+    for (let left = Math.abs(notches); left > 0; left--) isTaken = !sendWheel(target, middleOf(canvas), delta, true);
     yield REST;
     const before = now;
-    now = readDrawing(canvas);
+    now = yield* readDrawing(canvas, fromScreen);
     return shiftBetween(before, now);
   }
 
@@ -81,8 +87,9 @@ function* sweepCanvasOneWay(sweep, axis, sign) {
   const along = shifts[1] ? 1 : 0;
   if (!shifts[along]) {
     if (now.whole === home.whole && !movedPage) return;
-    if (now.whole !== home.whole && !isRestless) {
-      sweep.zooms = true;
+    // A restless drawing differs in any case, so only its listener can tell that the wheel was for it.
+    if (now.whole !== home.whole && (!isRestless || (isTaken && !movedPage))) {
+      sweep.zooms = sweep.hasViews = true;
       yield { do: "shoot", name: `${name}, on the wheel`, mayRepeat: true };
     }
     // The wheel may have been for a pane around it. Where undoing that scrolls the drawing, it was only at its end.
@@ -93,6 +100,7 @@ function* sweepCanvasOneWay(sweep, axis, sign) {
   const notches = Math.max(1, Math.floor(canvas[AXES[along].client] / 2 / shifts[along]));
   const seen = new Set([home.whole]);
   let turns = 1;
+  sweep.hasViews = true;
   for (let hasMoved = true; hasMoved; turns++) {
     seen.add(now.whole);
     yield { do: "shoot", name };
@@ -116,25 +124,39 @@ function* sweepCanvas(sweep, axis) {
   for (const sign of [1, -1]) yield* sweepCanvasOneWay(sweep, axis, sign);
 }
 
+/**
+ * @param {CanvasSweep} sweep
+ * @returns {Generator<Order, void>}
+ */
+function* sweepPartInView(sweep) {
+  // Asking who listens has been a turn too.
+  yield REST;
+  const before = yield* readDrawing(sweep.canvas, sweep.fromScreen);
+  yield REST;
+  const after = yield* readDrawing(sweep.canvas, sweep.fromScreen);
+  // A live chart scrolls by itself, and has no end.
+  if (shiftBetween(before, after).some(Boolean)) return;
+  Object.assign(sweep, { isRestless: before.whole !== after.whole, zooms: false });
+  yield* sweepCanvas(sweep, AXES[1]);
+  if (!sweep.zooms) yield* sweepCanvas(sweep, AXES[0]);
+}
+
 /** @returns {Generator<Order, void>} */
 function* sweepCanvases() {
-  for (const canvas of surveyed().canvases) {
-    if (Math.min(canvas.clientWidth, canvas.clientHeight) < LEAST_PANE || !isShownWithin(canvas, ANYWHERE) || isMasked(canvas)) continue;
-    const target = wheelTargetOver(canvas);
-    if (!target || readDrawing(canvas) === BLANK) continue;
-    yield LEAVE;
-    yield* showEachPart(canvas, function* () {
-      // Asking who listens has been a turn too.
-      yield REST;
-      const before = readDrawing(canvas);
-      yield REST;
-      const after = readDrawing(canvas);
-      // A live chart scrolls by itself, and has no end.
-      if (shiftBetween(before, after).some(Boolean)) return;
-      /** @type {CanvasSweep} */
-      const sweep = { canvas, target, isRestless: before.whole !== after.whole };
-      yield* sweepCanvas(sweep, AXES[1]);
-      if (!sweep.zooms) yield* sweepCanvas(sweep, AXES[0]);
-    });
+  /** @type {CanvasSweep[]} */
+  const sweeps = [];
+  const isLayerOf = (/** @type {Element} */ one, /** @type {Element} */ other) => overlap(one.getBoundingClientRect(), other.getBoundingClientRect());
+  for (const fromScreen of [false, true]) {
+    for (const canvas of surveyed().canvases) {
+      if (Math.min(canvas.clientWidth, canvas.clientHeight) < LEAST_PANE || !isShownWithin(canvas, ANYWHERE) || isMasked(canvas)) continue;
+      // The screen shows all the layers of a drawing at once.
+      if (fromScreen && sweeps.some((other) => other.canvas === canvas || ((other.hasViews || other.fromScreen) && isLayerOf(canvas, other.canvas)))) continue;
+      const target = wheelTargetOver(canvas);
+      if (!target || !(fromScreen || isReadable(canvas))) continue;
+      const sweep = { canvas, target, fromScreen };
+      sweeps.push(sweep);
+      yield LEAVE;
+      yield* showEachPart(canvas, () => sweepPartInView(sweep));
+    }
   }
 }

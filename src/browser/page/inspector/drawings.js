@@ -1,10 +1,9 @@
 // Reads what canvases hold, and tells whether it was scrolled between two readings.
-/* exported BLANK, readDrawing, shiftBetween */
+/* exported isReadable, readDrawing, shiftBetween */
 
 /** @typedef {{ whole: number, lines: Int32Array[], scale: number }} Drawing hashes: of all of it, and of each column and each row */
+/** @typedef {{ width: number, rgba: string }} ScreenPart in base64 */
 
-/** @type {Drawing} */
-const BLANK = { whole: 0, lines: [new Int32Array(), new Int32Array()], scale: 1 };
 /** In CSS pixels. A scrollbar that is drawn along an edge would change every line that it crosses. */
 const SCROLLBAR_ROOM = 24;
 /** So many lines have to move alike. One row of text has more. */
@@ -37,14 +36,34 @@ function pixelsOf(canvas) {
   }
 }
 
+/** @param {HTMLCanvasElement} canvas */
+function isReadable(canvas) {
+  return Boolean(pixelsOf(canvas));
+}
+
 /**
  * @param {HTMLCanvasElement} canvas
- * @returns {Drawing} `BLANK` also if it can't be read
+ * @param {boolean} fromScreen a screenshot costs more, and has only the part in view, but shows any kind of canvas
+ * @returns {Generator<Order, Drawing>}
  */
-function readDrawing(canvas) {
-  const [pixels, { width, height }] = [pixelsOf(canvas), canvas];
-  if (!pixels) return BLANK;
-  const scale = width / canvas.getBoundingClientRect().width;
+function* readDrawing(canvas, fromScreen) {
+  const { left, top, right, bottom, width } = canvas.getBoundingClientRect();
+  if (!fromScreen) return hashLines(pixelsOf(canvas) ?? new Int32Array(), canvas.width, canvas.width / width);
+  /** @type {ScreenPart} */
+  const part = yield { do: "read", bounds: { left, top, right, bottom } };
+  const bytes = atob(part.rgba);
+  const rgba = new Uint8Array(bytes.length).map((_, index) => bytes.charCodeAt(index));
+  return hashLines(new Int32Array(rgba.buffer), part.width, devicePixelRatio);
+}
+
+/**
+ * @param {Int32Array} pixels
+ * @param {number} width
+ * @param {number} scale pixels to a CSS pixel
+ * @returns {Drawing}
+ */
+function hashLines(pixels, width, scale) {
+  const height = width && pixels.length / width;
   const [columns, rows, edge] = [new Int32Array(width), new Int32Array(height), SCROLLBAR_ROOM * scale];
   /** @type {(hash: number, pixel: number) => number} */
   const mix = (hash, pixel) => Math.imul(((hash << 13) | (hash >>> 19)) ^ pixel, 0x2c1b3c6d);

@@ -7,7 +7,7 @@
 
 /**
  * @typedef {{ do: "leave" | "rest" | "pass" } | { do: "shoot", name: string, mayRepeat?: boolean } | { do: "frame", owner: number }
- *   | { do: "gap", kind: string, detail: string }} Order see `worker/tour.rs`
+ *   | { do: "read", bounds: Box } | { do: "gap", kind: string, detail: string }} Order see `worker/tour.rs`
  */
 
 /** @type {Generator<Order, void> | undefined} */
@@ -32,8 +32,9 @@ function beginTour(isTop) {
   return nextOrder();
 }
 
-function nextOrder() {
-  const order = orders?.next().value ?? null;
+/** @param {ScreenPart} [answer] to the last order */
+function nextOrder(answer) {
+  const order = orders?.next(answer).value ?? null;
   if (order?.do !== "shoot") return order;
   const isAsRead = !changedSinceView() && location.href === addressAtView;
   addressAtView = location.href;

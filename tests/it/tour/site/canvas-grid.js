@@ -1,6 +1,6 @@
-// A grid with a frozen header, drawn on the page's canvas. The wheel on `target` scrolls it.
-globalThis.drawGrid = (target, { rows, columns, marked, colour }) => {
-  const canvas = document.querySelector("canvas");
+// A grid with a frozen header, drawn on the page's canvas, or on one that is given to `show`. The wheel on `target` scrolls it.
+globalThis.drawGrid = (target, { rows, columns, marked, colour, show }) => {
+  const canvas = show ? document.querySelector("canvas").cloneNode() : document.querySelector("canvas");
   const context = canvas.getContext("2d");
   let [left, top] = [0, 0];
   const draw = () => {
@@ -13,6 +13,7 @@ globalThis.drawGrid = (target, { rows, columns, marked, colour }) => {
     }
     context.fillStyle = "silver";
     context.fillRect(0, 0, canvas.width, 40);
+    show?.(canvas);
   };
   target.addEventListener("wheel", ({ deltaX, deltaY }) => {
     left = Math.max(0, Math.min(left + deltaX / 2, columns * 100 - canvas.width));
