@@ -42,6 +42,18 @@ fn webkit_takes_every_kind_of_step() {
 }
 
 #[test]
+fn each_kind_of_worker_knows_its_address_and_has_its_own_random_numbers() {
+    let config = "[profiles.chromium]\n[profiles.firefox]\nengine = 'firefox'\n\
+        [[scenario]]\nname = 'workers'\nsteps = [{ goto = '/addresses.html' },\n\
+        { expect = '#said', text = '/address.js /one/address.js /other/address.js /address.js, 4 numbers' }]";
+    let project = site(config);
+    for path in ["one/address.js", "other/address.js"] {
+        project.copy(&repository("tests/it/engines/site/address.js"), path);
+    }
+    against_itself(&project).exits(0);
+}
+
+#[test]
 fn a_profile_reaches_the_page_in_both_engines() {
     let mut config = String::new();
     for engine in ["firefox", "webkit"] {

@@ -1,6 +1,6 @@
 // What the worker calls: it sets the time, lets one thing happen, and learns what is still open.
 /* global scope, alreadyControlled, inDocument, inSharedScope, listen, idleOrSpinning, isSpinning, within, nativeFrame, clock, moveClock, peekCalendar, seedChance, childSeed,
-   firstTimer, hasPlainTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
+   seedChanceLater, firstTimer, hasPlainTimer, runTimers, pending, nextInLine, advanceLine, anyFinish, workers, askWorker, tellWorkers,
    deliverMessages, joinParent, traffic, reach, drawing, needsFrame, adoptRoot, tendDocument, drawFrames, watchDocument,
    advanceAnimations, nextAnimationEnd, watchAnimations, wrapMedia, loadingMedia, elementsNamed, watchScript, scriptState, storyState,
    provoke, stall, watchListeners, watchInterest, reporter, beginUsage, endUsage, describeDevice, fillScreen, watchValidation */
@@ -74,8 +74,11 @@ function begin(state) {
   if (inherited || born !== undefined) return;
   inherited = state.inherited ?? false;
   clock.offset = clock.origin = state.calendar;
-  const place = inDocument && scope.parent !== scope ? framePath() : location.protocol === "http:" && location.pathname;
-  seedChance(inherited ? state.seed : `${state.seed} ${place}`);
+  const place = () => (inDocument && scope.parent !== scope ? framePath() : location.protocol === "http:" && location.pathname);
+  const seed = () => (inherited ? state.seed : `${state.seed} ${place()}`);
+  // In Firefox, a worker's `location` stays empty if it is read before the worker's script has loaded.
+  if (inDocument) seedChance(seed());
+  else seedChanceLater(seed);
   if (inDocument && scope.parent === scope && location.protocol === "http:") {
     for (const [kind, items] of Object.entries(state.storage ?? {})) {
       for (const [key, value] of Object.entries(items)) scope[kind].setItem(key, value);
