@@ -88,7 +88,7 @@ function* sweepCanvasOneWay(sweep, axis, sign) {
   if (!shifts[along]) {
     if (now.whole === home.whole && !movedPage) return;
     // A restless drawing differs in any case, so only its listener can tell that the wheel was for it.
-    if (now.whole !== home.whole && (!isRestless || (isTaken && !movedPage))) {
+    if (now.whole !== home.whole && (!isRestless || (isTaken && placeOf(canvas) === place))) {
       sweep.zooms = sweep.hasViews = true;
       yield { do: "shoot", name: `${name}, on the wheel`, mayRepeat: true };
     }
